@@ -1,0 +1,1 @@
+"""FastText-style word vectors, trained fast and handed back as gensim `KeyedVectors`."""

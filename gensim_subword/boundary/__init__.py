@@ -1,0 +1,1 @@
+"""The only layer that imports gensim: its classes, conversion, and file formats."""

@@ -1,0 +1,1 @@
+"""The `gensim-subword` command, one module for each subcommand."""

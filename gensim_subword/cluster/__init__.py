@@ -1,0 +1,1 @@
+"""Training and embedding on a Dask cluster."""

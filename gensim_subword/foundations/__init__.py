@@ -1,0 +1,1 @@
+"""Settings, corpora, n-grams, sampling and kernels. Nothing here knows about models."""

@@ -1,0 +1,1 @@
+"""Compiled code. Kernels take arrays and scalars, and release the GIL."""

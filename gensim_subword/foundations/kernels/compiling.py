@@ -1,0 +1,35 @@
+"""How kernels are compiled and cached."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+
+Compiled = Callable[..., Any]
+
+# numba notices neither an edit to a callee in another file nor a change of bounds checking, so
+# both go into the name under which it caches a kernel.
+_FINGERPRINT = hashlib.sha256(
+    b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    + str(numba.config.BOUNDSCHECK).encode()
+).hexdigest()[:12]
+
+# Without numba's runtime, arrays are not reference-counted: the counts are atomic, and threads
+# would fight over them. The price is that the caller allocates every array.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def kernel(function: Compiled) -> Compiled:
+    """Compile a function that Python calls, and cache it on disk if anywhere is writable."""
+    function.__qualname__ += f"_{_FINGERPRINT}"
+    try:
+        return numba.njit(cache=True, **_OPTIONS)(function)
+    except RuntimeError:
+        return numba.njit(**_OPTIONS)(function)
+
+
+def inlined(function: Compiled) -> Compiled:
+    """Compile a function that only kernels call. Calling it from Python is not supported."""
+    return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)

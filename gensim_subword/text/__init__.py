@@ -1,0 +1,1 @@
+"""Vectors for queries, sentences and paragraphs."""

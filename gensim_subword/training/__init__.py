@@ -1,0 +1,1 @@
+"""The vocabulary, the weights and the loop that trains them."""

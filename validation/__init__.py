@@ -1,0 +1,1 @@
+"""Checks that an implementation of FastText conforms to gensim."""
