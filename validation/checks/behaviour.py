@@ -1,0 +1,116 @@
+"""Fully trained, the subject scores as gensim does and puts words where gensim puts them."""
+
+import logging
+from collections.abc import Iterable, Mapping
+from itertools import combinations
+from statistics import mean, variance
+
+from scipy.stats import t as student
+
+from ..protocol import Subject, Unsupported
+from ..results import Check, Finding
+from ..scoring import Portrait
+from ..trial import Trial
+from ..yardsticks import Yardsticks
+
+logger = logging.getLogger(__name__)
+
+# The chance that gensim itself, at one more seed, would fall below a floor somewhere in a run.
+FALSE_ALARM = 0.01
+CONTROLS = ("untrained", "shuffled")
+
+_Figures = dict[str, dict[str, list[float]]]  # by measure, then by who
+
+
+def run(check: Check, subject: Subject, trial: Trial) -> None:
+    yardsticks, portraits = trial.yardsticks, {}
+    with check.ask("training", "The subject trains to finite vectors") as finding:
+        for mode, settings in yardsticks.modes.items():
+            exam = yardsticks.exam
+            logger.info("behaviour: training %s in %s", subject.name, mode)
+            portraits[mode] = exam.portray(
+                subject.train(exam.sentences, settings).vectors(exam.words)
+            )
+            finding.cases += 1
+    if len(portraits) < len(yardsticks.modes):
+        return
+    check.findings.clear()
+    logger.info("behaviour: waiting for gensim and fastText to train")
+    scores = {mode: _scores(yardsticks, mode, ours) for mode, ours in portraits.items()}
+    agreements = {mode: _agreements(yardsticks, mode, ours) for mode, ours in portraits.items()}
+    _set_score_floors(scores)
+    for mode in portraits:
+        question = "Points by which a score is under gensim's spread over seeds"
+        with check.ask(f"scores-{mode}", question) as finding:
+            _judge(finding, scores[mode])
+        question = "Points by which agreement is nearer to a control's than to gensim's own"
+        with check.ask(f"agreement-{mode}", question) as finding:
+            _judge(finding, agreements[mode])
+    check.details = {"gensim_seeds": yardsticks.seeds, "scores": scores, "agreement": agreements}
+
+
+def _scores(yardsticks: Yardsticks, mode: str, ours: Portrait) -> _Figures:
+    everyone = _everyone(yardsticks, mode, ours)
+    return _by_measure({who: [each.scores for each in group] for who, group in everyone.items()})
+
+
+def _agreements(yardsticks: Yardsticks, mode: str, ours: Portrait) -> _Figures:
+    everyone = _everyone(yardsticks, mode, ours)
+    gensims = everyone.pop("gensim")
+    groups = {"gensim": [first.agreement(second) for first, second in combinations(gensims, 2)]}
+    for who, group in everyone.items():
+        groups[who] = [each.agreement(other) for each in group for other in gensims]
+    figures = _by_measure(groups)
+    for values in figures.values():
+        best_control = max(mean(values[control]) for control in CONTROLS)
+        values["floor"] = [(best_control + mean(values["gensim"])) / 2]
+    return figures
+
+
+def _everyone(yardsticks: Yardsticks, mode: str, ours: Portrait) -> dict[str, list[Portrait]]:
+    peers = {who: yardsticks.portraits(who, mode) for who in ("gensim", "fasttext", *CONTROLS)}
+    return {"subject": [ours], **peers}
+
+
+def _by_measure(groups: Mapping[str, Iterable[dict[str, float]]]) -> _Figures:
+    figures: _Figures = {}
+    for who, group in groups.items():
+        for measures in group:
+            for measure, value in measures.items():
+                figures.setdefault(measure, {}).setdefault(who, []).append(value)
+    return figures
+
+
+def _set_score_floors(scores: dict[str, _Figures]) -> None:
+    """The lower end of a prediction interval for one more gensim seed.
+
+    A few seeds say little about a variance, so each benchmark's is pooled over the modes.
+    """
+    floors = sum(map(len, scores.values()))
+    for measure in next(iter(scores.values())):
+        samples = [figures[measure]["gensim"] for figures in scores.values()]
+        seeds = len(samples[0])
+        deviation = (mean(map(variance, samples)) * (1 + 1 / seeds)) ** 0.5
+        margin = deviation * float(student.isf(FALSE_ALARM / floors, len(samples) * (seeds - 1)))
+        for figures, sample in zip(scores.values(), samples, strict=True):
+            # Where gensim cannot be told from chance, a score is shown and not judged.
+            if mean(sample) - margin > max(0, *figures[measure]["shuffled"]):
+                figures[measure]["floor"] = [mean(sample) - margin]
+
+
+def _judge(finding: Finding, figures: _Figures) -> None:
+    def shortfall(values: dict[str, list[float]], who: str) -> float:
+        return max(values["floor"][0] - mean(values[who]), 0) if "floor" in values else 0
+
+    for control in CONTROLS:
+        if not any(shortfall(values, control) for values in figures.values()):
+            raise Unsupported(f"the {control} control would pass: use more text or more epochs")
+    notes = []
+    for measure, values in figures.items():
+        text = f"{measure} {mean(values['subject']):.1f}"
+        peers = f"gensim {min(values['gensim']):.1f} to {max(values['gensim']):.1f}"
+        peers += f", fastText {mean(values['fasttext']):.1f}" if "fasttext" in values else ""
+        if "floor" in values:
+            notes.append(f"{text} ({peers}, floor {values['floor'][0]:.1f})")
+            finding.record(shortfall(values, "subject"), notes[-1])
+    finding.note = "; ".join(notes)
