@@ -9,3 +9,17 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 Bytes = NDArray[np.uint8]
+
+_ALIGNMENT = 16  # floats in a cache line
+
+
+def aligned_zeros(rows: int, width: int) -> Floats:
+    """A float32 matrix that starts on a cache line, and takes memory only as it is written."""
+    flat = np.zeros(rows * width + _ALIGNMENT, np.float32)
+    start = -flat.ctypes.data // 4 % _ALIGNMENT
+    return flat[start : start + rows * width].reshape(rows, width)
+
+
+def starts_of(lengths: Ints) -> Ints:
+    """Where each of some runs starts when they are laid end to end, and where the last stops."""
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])

@@ -33,3 +33,11 @@ def kernel(function: Compiled) -> Compiled:
 def inlined(function: Compiled) -> Compiled:
     """Compile a function that only kernels call. Calling it from Python is not supported."""
     return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+
+
+def keep_loops_rolled(builder: Any) -> None:
+    """Stop LLVM unrolling the function being built: its loops are short, so that adds branches."""
+    builder.function.attributes.add("optsize")
+    # Otherwise a kernel is copied into its Python wrapper, and unrolled and compiled again there.
+    if "alwaysinline" not in builder.function.attributes:
+        builder.function.attributes.add("noinline")

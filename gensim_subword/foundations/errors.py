@@ -1,0 +1,16 @@
+"""The errors that are ours. Each extends what a gensim pipeline already catches."""
+
+
+class UnknownWordError(KeyError):
+    """An unseen word reaches no trained row, so it has no direction to compare."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+class NothingToLearnError(ValueError, RuntimeError):
+    """The corpus and the settings leave nothing to train on."""
+
+
+class DivergenceError(FloatingPointError):
+    """The weights grew without bound."""

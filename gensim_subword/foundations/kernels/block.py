@@ -1,0 +1,236 @@
+"""Training one planned block.
+
+Composing a word reads some fifteen rows, and that traffic is what makes FastText slow. So a word's
+vector is *held*: composed when the word enters a window, trained as one vector for several of the
+word's occurrences, and only then is its change spread over the rows.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints, aligned_zeros
+from .compiling import inlined
+from .lanes import SCORE_LANES, total, zero_scores
+from .memory import (
+    CACHE_LINE,
+    address_of,
+    catch_up,
+    enqueue,
+    new_queue,
+    prefetch,
+    prefetch_span,
+)
+from .plan import NOISE_SETS, Objective, Plan
+from .rows import PART, gather, scatter
+from .step import MAX_INPUTS, TARGETS, step
+
+# A word is `parts[start:stop]`. A gradient moves its vector by `gain` times itself, and `mass` is
+# its share in a CBOW context.
+WORD = np.dtype(
+    [("start", np.uint32), ("stop", np.uint32), ("gain", np.float32), ("mass", np.float32)]
+)
+
+
+class Network(NamedTuple):
+    """The weights, and how words are made of input rows."""
+
+    inputs: Floats
+    outputs: Floats
+    words: np.ndarray  # of WORD
+    parts: np.ndarray  # of PART
+
+
+class Workspace(NamedTuple):
+    """One thread's scratch memory."""
+
+    held: Floats
+    free_slots: Ints
+    slots: Ints  # for each word of the plan, like the next six
+    entries: np.ndarray  # of WORD
+    earlier: Ints  # the occurrence whose slot it takes over, or -1
+    uses: Ints
+    releases: Bools
+    needed_from: Ints  # no later window starts before this
+    context: np.ndarray  # of PART: a CBOW window
+    last_seen: Ints  # for each word of the vocabulary
+    members: Ints  # the inputs of one step
+    gains: Floats
+    errors: Floats
+    queue: Ints
+
+
+_CONTEXT = 0  # the slot in which CBOW averages a window
+
+
+def new_workspace(plan: Plan, words: int, width: int) -> Workspace:
+    size = len(plan.words)
+    return Workspace(
+        held=aligned_zeros(2 * (size + 1), width),
+        free_slots=np.zeros(size, np.uint32),
+        slots=np.zeros(size, np.uint32),
+        entries=np.zeros(size, WORD),
+        earlier=np.zeros(size, np.int32),
+        uses=np.zeros(size, np.int32),
+        releases=np.zeros(size, np.bool_),
+        needed_from=np.zeros(size, np.int32),
+        context=np.zeros(size, PART),
+        last_seen=np.zeros(words, np.uint32),
+        # Longer than needed, so that two threads' arrays never share a cache line.
+        members=np.zeros(MAX_INPUTS + CACHE_LINE, np.uint32),
+        gains=np.zeros(MAX_INPUTS + CACHE_LINE, np.float32),
+        errors=aligned_zeros(MAX_INPUTS, SCORE_LANES),
+        queue=new_queue(width),
+    )
+
+
+@inlined
+def _link_occurrences(plan: Plan, size: int, max_uses: int, work: Workspace) -> None:
+    for i in range(size):
+        word = plan.words[i]
+        before = min(np.int64(work.last_seen[word]), i)  # it may be left from another block
+        shares = (before < i) & (plan.words[before] == word) & (work.uses[before] < max_uses)
+        work.earlier[i] = before if shares else -1
+        work.uses[i] = 1 + shares * work.uses[before]
+        work.releases[before] &= not shares
+        work.releases[i] = True
+        work.last_seen[word] = i
+
+
+@inlined
+def _enqueue_word(network: Network, work: Workspace, i: int) -> None:
+    for part in range(work.entries[i].start, work.entries[i].stop):
+        enqueue(work.queue, network.inputs, network.parts[part].row)
+
+import os
+AHEAD = int(os.environ.get("AHEAD", 4))
+BACKLOG = int(os.environ.get("BACKLOG", 24))
+
+@inlined
+def _look_ahead(
+    network: Network, objective: Objective, plan: Plan, i: int, first: int, last: int, size: int, work: Workspace
+) -> None:
+    """Queue the rows that will be needed a few words from now."""
+    centre = i + AHEAD
+    if centre < last:
+        fresh = (centre - first) // NOISE_SETS % objective.noise_uses == 0
+        if fresh or len(objective.path_rows):
+            for group in range(plan.groups[centre], plan.groups[centre + 1]):
+                for lane in range(TARGETS):
+                    enqueue(work.queue, network.outputs, plan.targets[group, lane])
+        else:
+            enqueue(work.queue, network.outputs, plan.words[centre])
+    entering, leaving = centre + objective.window, centre - objective.window + 1
+    if entering + 3 < size:
+        prefetch_span(address_of(network.parts, work.entries[entering + 3].start), 4 * CACHE_LINE)
+        if work.earlier[entering] < 0:
+            _enqueue_word(network, work, entering)
+        else:
+            enqueue(work.queue, work.held, work.slots[work.earlier[entering]])
+    if 0 <= leaving < size and work.releases[leaving] & (work.uses[leaving] > 1):
+        _enqueue_word(network, work, leaving)
+    catch_up(work.queue, BACKLOG)
+
+
+@inlined
+def _predict(network: Network, plan: Plan, i: int, count: int, work: Workspace) -> float:
+    """Train the step's members to predict word i."""
+    losses = zero_scores()
+    for group in range(plan.groups[i], plan.groups[i + 1]):
+        losses = losses + step(
+            work.held, work.members, work.gains, count, network.outputs,
+            plan.targets, plan.labels, group, plan.alphas[i], work.errors, work.queue, True,
+        )  # fmt: skip
+    return total(losses)
+
+
+@inlined
+def _skip_gram(network: Network, plan: Plan, i: int, work: Workspace) -> float:
+    loss = 0.0
+    start, stop = plan.starts[i], plan.stops[i] - 1
+    while start < stop:
+        count = min(stop - start, MAX_INPUTS)
+        for member in range(count):
+            j = np.uint64(start + member + (start + member >= i))
+            work.members[member], work.gains[member] = work.slots[j], work.entries[j].gain
+        loss += _predict(network, plan, i, count, work)
+        start += count
+    return loss
+
+
+@inlined
+def _cbow(network: Network, plan: Plan, i: int, average: bool, work: Workspace) -> float:
+    context = work.context[: plan.stops[i] - plan.starts[i] - 1]
+    mass = np.float32(0)
+    for member in range(len(context)):
+        j = np.uint64(plan.starts[i] + member + (plan.starts[i] + member >= i))
+        part, entry = context[member], work.entries[j]
+        part.row, part.weight, part.rate = work.slots[j], entry.mass, entry.gain
+        mass += entry.mass
+    # As in gensim, either the input or its gradient is divided by the number of rows.
+    one = np.float32(1)
+    input_share, gradient_share = (one / mass, one) if average else (one, one / mass)
+    for part in context:
+        part.weight *= input_share
+
+    gather(work.held, context, work.held, _CONTEXT)
+    work.members[0], work.gains[0] = _CONTEXT, gradient_share
+    loss = _predict(network, plan, i, 1, work)
+    scatter(work.held, context, work.held, _CONTEXT)
+    return loss
+
+
+@inlined
+def train_block(
+    network: Network,
+    objective: Objective,
+    plan: Plan,
+    first: int,
+    last: int,
+    size: int,
+    max_uses: int,
+    work: Workspace,
+) -> tuple[float, int]:
+    """Train words [first, last) of the plan. Return their loss and the number of predictions."""
+    for i in range(size):
+        work.entries[i] = network.words[plan.words[i]]
+    _link_occurrences(plan, size, max_uses, work)
+    needed_from = size
+    for i in range(last - 1, first - 1, -1):
+        work.needed_from[i] = needed_from
+        needed_from = min(needed_from, plan.starts[i])
+
+    loss, predictions = 0.0, 0
+    entered = left = free = slots_used = 0
+    for i in range(first, last):
+        while entered < max(plan.stops[i], work.needed_from[i]):
+            if work.earlier[entered] >= 0:
+                work.slots[entered] = work.slots[work.earlier[entered]]
+            else:
+                if free:
+                    free -= 1
+                    work.slots[entered] = work.free_slots[free]
+                else:
+                    slots_used += 1
+                    work.slots[entered] = 2 * slots_used
+                parts = network.parts[work.entries[entered].start : work.entries[entered].stop]
+                gather(network.inputs, parts, work.held, work.slots[entered])
+            entered += 1
+
+        _look_ahead(network, objective, plan, i, first, last, size, work)
+        context = plan.stops[i] - plan.starts[i] - 1
+        if objective.skip_gram:
+            loss += _skip_gram(network, plan, i, work)
+            predictions += context
+        elif context:
+            loss += _cbow(network, plan, i, objective.average_context, work)
+            predictions += 1
+
+        while left < work.needed_from[i]:
+            if work.releases[left]:
+                parts = network.parts[work.entries[left].start : work.entries[left].stop]
+                scatter(network.inputs, parts, work.held, work.slots[left])
+                work.free_slots[free] = work.slots[left]
+                free += 1
+            left += 1
+    return loss, predictions

@@ -1,0 +1,91 @@
+"""Hashing words' n-grams, finding their rows, and adding those up, for many words at once."""
+
+import numpy as np
+
+from ..arrays import Bytes, Floats, Ints
+from .compiling import inlined, kernel
+from .memory import prefetch_row
+
+FNV_START, FNV_PRIME = 2166136261, 16777619
+_ROWS_AHEAD = 12
+
+
+@inlined
+def _continues(byte: int) -> bool:
+    return byte & 0xC0 == 0x80
+
+
+@kernel
+def hash_ngrams(
+    text: Bytes,
+    bounds: Ints,
+    min_n: int,
+    max_n: int,
+    whole_word: bool,
+    bucket: int,
+    starts: Ints,
+    buckets: Ints,
+) -> None:
+    """Hash the n-grams of each `<word>` in `text`. With an empty `buckets`, only count them."""
+    size = 0
+    for word in range(len(bounds) - 1):
+        begin, end = bounds[word], bounds[word + 1]
+        for start in range(begin, end):
+            if _continues(text[start]):
+                continue
+            digest, at, length = np.uint32(FNV_START), start, 0
+            while at < end and length < max_n:
+                # fastText holds bytes in signed chars, so those above 127 are sign-extended.
+                digest = np.uint32((digest ^ np.uint32(np.int8(text[at]))) * FNV_PRIME)
+                at += 1
+                if at < end and _continues(text[at]):
+                    continue
+                length += 1
+                lone_mark = length == 1 and (start == begin or at == end)
+                whole = start == begin and at == end
+                if length >= min_n and not lone_mark and (whole_word or not whole):
+                    if len(buckets):
+                        buckets[size] = digest % bucket
+                    size += 1
+        starts[word + 1] = size
+
+
+@kernel
+def split_by_owners(starts: Ints, members: Ints, classes: Ints, count: int, scratch: Ints) -> None:
+    """Refine `classes` until two members share one only if every word has both equally often.
+
+    Classes are numbered from `count` up. `scratch` has two columns of zeros, and a row for each
+    old class and each entry of `members`.
+    """
+    for word in range(len(starts) - 1):
+        for member in members[starts[word] : starts[word + 1]]:
+            old = classes[member]
+            if scratch[old, 0] != word + 1:
+                scratch[old, 0], scratch[old, 1] = word + 1, count
+                count += 1
+            classes[member] = scratch[old, 1]
+
+
+@kernel
+def find_rows(buckets: Ints, index: Ints, directory: Ints, shift: int, rows: Ints) -> None:
+    """Look buckets up in `index`, whose (bucket, row) pairs rise; a missing one gets row -1.
+
+    The pairs for bucket b start at or soon after `directory[b >> shift]`.
+    """
+    for i in range(len(buckets)):
+        at = directory[buckets[i] >> shift]
+        while at < len(index) and index[at, 0] < buckets[i]:
+            at += 1
+        rows[i] = index[at, 1] if at < len(index) and index[at, 0] == buckets[i] else -1
+
+
+@kernel
+def add_rows(table: Floats, starts: Ints, rows: Ints, sums: Floats) -> None:
+    """Add to `sums[i]` the table's rows `rows[starts[i] : starts[i + 1]]`, leaving out -1."""
+    for i in range(len(sums)):
+        for at in range(starts[i], starts[i + 1]):
+            prefetch_row(table, max(rows[min(at + _ROWS_AHEAD, len(rows) - 1)], 0))
+            if rows[at] >= 0:
+                row, into = table[rows[at]], sums[i]
+                for column in range(len(into)):
+                    into[column] += row[column]

@@ -1,0 +1,208 @@
+"""Planning a block of the corpus: which words are kept, their windows, targets and step sizes.
+
+Every random draw is a hash of the epoch's key and a corpus position, so a plan does not depend on
+which thread makes it, or when.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .compiling import inlined
+from .lanes import SCORE_LANES
+from .step import TARGETS
+
+
+class Text(NamedTuple):
+    """An encoded corpus, as one vocabulary sees it."""
+
+    tokens: Ints  # a type's number, or 0 at the end of a sentence
+    word_of_type: Ints  # its index in the vocabulary
+    keep_below: Ints  # a token is kept if a 32-bit draw is below this; 0 if it is not a word
+
+
+class Objective(NamedTuple):
+    """What predicts what."""
+
+    skip_gram: bool
+    average_context: bool
+    window: int
+    shrink_windows: bool
+    negative: int
+    noise_uses: int
+    noise: Ints  # an alias table: for each word, a 32-bit threshold and the word above it
+    path_starts: Ints  # hierarchical softmax: word w's path is [path_starts[w], path_starts[w + 1])
+    path_rows: Ints
+    path_labels: Floats
+
+
+class Epoch(NamedTuple):
+    """One pass over the corpus."""
+
+    key: np.uint64
+    block_length: int  # in corpus positions
+    blocks: int
+    stride: int  # the block trained in turn t is t * stride % blocks
+    alpha: float  # the step size at the start
+    decay: float  # what it loses for each position trained
+    min_alpha: float
+    batch: int  # positions between changes of the step size
+
+
+class Plan(NamedTuple):
+    """A block's kept words, with enough of the text on either side to fill their windows."""
+
+    words: Ints
+    positions: Ints
+    starts: Ints  # the window of word i is [starts[i], stops[i])
+    stops: Ints
+    alphas: Floats
+    groups: Ints  # its targets are rows [groups[i], groups[i + 1]) of the next two
+    targets: Ints
+    labels: Floats
+    negatives: Ints  # the sets of negatives that are in use
+
+
+NOISE_SETS = 16
+
+
+def new_plan(objective: Objective, block_length: int, longest_sentence: int) -> Plan:
+    size = block_length + 2 * min(objective.window, longest_sentence) + 2
+    longest_path = int(np.diff(objective.path_starts).max())
+    groups = block_length * -(-(longest_path + 1 + objective.negative) // TARGETS)
+    return Plan(
+        words=np.zeros(size, np.int32),
+        positions=np.zeros(size, np.int64),
+        starts=np.zeros(size, np.int32),
+        stops=np.zeros(size, np.int32),
+        alphas=np.zeros(size, np.float32),
+        groups=np.zeros(size, np.int32),
+        targets=np.zeros((groups, TARGETS), np.uint32),
+        labels=np.zeros((groups, SCORE_LANES), np.float32),
+        negatives=np.zeros((NOISE_SETS, objective.negative), np.uint32),
+    )
+
+
+_DRAWS_A_POSITION = 1 << 14  # above the limit on `negative`, so that no two draws share a counter
+_KEEP, _WINDOW, _NOISE = 0, 1, 2
+
+
+@inlined
+def draw(key: np.uint64, position: int, purpose: int) -> np.uint64:
+    """64 random bits: the SplitMix64 generator, started at `key`, at a place of our choosing."""
+    counter = np.uint64(position * _DRAWS_A_POSITION + purpose)
+    bits = key + counter * np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
+
+
+@inlined
+def _below(bits: np.uint64, limit: int) -> int:
+    return int(np.int64((bits >> np.uint64(32)) * np.uint64(limit) >> np.uint64(32)))
+
+
+@inlined
+def _is_kept(text: Text, key: np.uint64, position: int) -> bool:
+    chance = np.int64(draw(key, position, _KEEP) >> np.uint64(32))
+    return bool(chance < text.keep_below[text.tokens[position]])
+
+
+@inlined
+def _close_sentence(plan: Plan, start: int, stop: int) -> None:
+    for i in range(start, stop):
+        plan.starts[i], plan.stops[i] = start, stop
+
+
+@inlined
+def _keep_words(
+    text: Text, key: np.uint64, begin: int, end: int, window: int, plan: Plan
+) -> tuple[int, int, int]:
+    """Subsample positions [begin, end) and their margins; bound each word by its sentence."""
+    tokens = text.tokens
+    position, first = begin, 0
+    while position > 0 and tokens[position - 1] != 0 and first < window:
+        position -= 1
+        first += _is_kept(text, key, position)
+
+    size = sentence = 0
+    last = -1
+    while position < len(tokens):
+        if position == end:
+            last = size
+        token = tokens[position]
+        if last >= 0 and (token == 0 or size - last >= window):
+            break
+        if token == 0:
+            _close_sentence(plan, sentence, size)
+            sentence = size
+        plan.words[size], plan.positions[size] = text.word_of_type[token], position
+        size += _is_kept(text, key, position)
+        position += 1
+    _close_sentence(plan, sentence, size)
+    return first, size if last < 0 else last, size
+
+
+@inlined
+def _draw_negatives(objective: Objective, key: np.uint64, position: int, negatives: Ints) -> None:
+    for n in range(objective.negative):
+        bits = draw(key, position, _NOISE + n)
+        word = _below(bits, len(objective.noise))
+        aliased = np.uint32(bits) >= objective.noise[word, 0]
+        negatives[n] = word + aliased * (objective.noise[word, 1] - word)
+
+
+@inlined
+def _list_targets(objective: Objective, negatives: Ints, plan: Plan, i: int) -> None:
+    word, group, lane = plan.words[i], plan.groups[i], 0
+    path = objective.path_starts[word]
+    nodes = objective.path_starts[word + 1] - path
+    row = 0
+    for n in range(nodes + (objective.negative + 1 if objective.negative else 0)):
+        if n < nodes:
+            row, label = objective.path_rows[path + n], objective.path_labels[path + n]
+        elif n == nodes:
+            row, label = word, np.float32(1)
+        else:
+            row = negatives[n - nodes - 1]
+            label = np.float32(-1 if row != word else 0)
+        if lane == TARGETS:
+            group, lane = group + 1, 0
+        plan.targets[group, lane], plan.labels[group, lane] = row, label
+        lane += 1
+    for unused in range(lane, TARGETS):
+        plan.targets[group, unused], plan.labels[group, unused] = row, 0.0
+    plan.groups[i + 1] = group + 1
+
+
+@inlined
+def plan_block(
+    text: Text, objective: Objective, epoch: Epoch, turn: int, plan: Plan
+) -> tuple[int, int, int]:
+    """Plan the block whose turn it is. Words [first, last) of the plan's `size` are its own."""
+    begin = turn * epoch.stride % epoch.blocks * epoch.block_length
+    end = begin + epoch.block_length
+    first, last, size = _keep_words(text, epoch.key, begin, end, objective.window, plan)
+
+    plan.groups[first] = 0
+    alpha, next_batch = epoch.alpha, 0
+    for i in range(first, last):
+        reach = objective.window
+        if objective.shrink_windows:
+            reach -= _below(draw(epoch.key, plan.positions[i], _WINDOW), reach)
+        plan.starts[i] = max(plan.starts[i], i - reach)
+        plan.stops[i] = min(plan.stops[i], i + reach + 1)
+
+        trained = turn * epoch.block_length + plan.positions[i] - begin
+        if trained >= next_batch:
+            batch_start = trained - trained % epoch.batch
+            alpha = max(epoch.min_alpha, epoch.alpha - epoch.decay * batch_start)
+            next_batch = batch_start + epoch.batch
+        plan.alphas[i] = alpha
+
+        negatives = plan.negatives[(i - first) % NOISE_SETS]
+        if (i - first) // NOISE_SETS % objective.noise_uses == 0:
+            _draw_negatives(objective, epoch.key, plan.positions[i], negatives)
+        _list_targets(objective, negatives, plan, i)
+    return first, last, size

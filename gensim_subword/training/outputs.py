@@ -1,0 +1,86 @@
+"""The output rows that inputs learn to predict."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..foundations.arrays import Floats, Ints
+from ..foundations.huffman import Tree
+from ..foundations.kernels.plan import Objective
+from ..foundations.sampling import alias_table, noise_shares
+from ..foundations.settings import Settings
+from .layout import new_rows
+
+
+@dataclass(frozen=True, eq=False)
+class OutputTable:
+    """A row for each word if `sampled`, and then as many for the nodes of `tree`, if it has one."""
+
+    data: Floats
+    vector_size: int
+    words: int
+    sampled: bool
+    tree: Tree | None
+
+    def __post_init__(self) -> None:
+        rows = self.words * (self.sampled + (self.tree is not None))
+        fits = len(self.data) == rows and self.data.shape[1] >= self.vector_size
+        if not fits or (self.tree is not None and len(self.tree) != self.words):
+            raise ValueError("the table of output rows does not fit the vocabulary")
+
+    @classmethod
+    def empty(cls, vector_size: int) -> "OutputTable":
+        return cls(np.zeros((0, vector_size), np.float32), vector_size, 0, False, None)
+
+    @classmethod
+    def holding(
+        cls, word_rows: Floats | None, node_rows: Floats | None, tree: Tree | None
+    ) -> "OutputTable":
+        """A table with copies of these weights: gensim's `syn1neg`, and `syn1` with its tree."""
+        data = np.concatenate([rows for rows in (word_rows, node_rows) if rows is not None])
+        words = len(data) // ((word_rows is not None) + (node_rows is not None))
+        return cls(data.astype(np.float32, copy=False), data.shape[1], words, word_rows is not None, tree)
+
+    @property
+    def word_rows(self) -> Floats | None:
+        return self.data[: self.words, : self.vector_size] if self.sampled else None
+
+    @property
+    def node_rows(self) -> Floats | None:
+        return None if self.tree is None else self.data[self._first_node :, : self.vector_size]
+
+    @property
+    def _first_node(self) -> int:
+        return self.words if self.sampled else 0
+
+    def fitted(self, counts: Ints, settings: Settings) -> "OutputTable":
+        """This table, with zeros for any words and any loss that it does not yet cover."""
+        sampled = self.sampled or settings.negative > 0
+        tree = self.tree.grown(counts) if self.tree is not None else None
+        if tree is None and settings.hs:
+            tree = Tree.build(counts)
+        if (len(counts), sampled) == (self.words, self.sampled) and tree is self.tree:
+            return self
+        data = new_rows(len(counts) * (sampled + (tree is not None)), self.vector_size)
+        table = OutputTable(data, self.vector_size, len(counts), sampled, tree)
+        for old, new in (self.word_rows, table.word_rows), (self.node_rows, table.node_rows):
+            if old is not None and new is not None:
+                new[: len(old)] = old
+        return table
+
+    def objective(self, counts: Ints, settings: Settings) -> Objective:
+        starts, nodes, codes = np.zeros(self.words + 1), np.zeros(0), np.zeros(0)
+        if settings.hs and self.tree is not None:
+            starts, nodes, codes = self.tree.starts, self.tree.nodes, self.tree.codes
+        return Objective(
+            skip_gram=bool(settings.sg),
+            average_context=bool(settings.cbow_mean),
+            window=settings.window,
+            shrink_windows=settings.shrink_windows,
+            negative=settings.negative,
+            noise_uses=1,
+            noise=alias_table(noise_shares(counts, settings.ns_exponent)),
+            path_starts=starts.astype(np.int64),
+            path_rows=(nodes + self._first_node).astype(np.uint32),
+            path_labels=np.where(codes == 0, np.float32(1), np.float32(-1)),
+        )
