@@ -1,1 +1,32 @@
 """FastText-style word vectors, trained fast and handed back as gensim `KeyedVectors`."""
+
+import importlib
+import logging
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .foundations.errors import UnknownWordError as UnknownWordError
+    from .foundations.tokenizers import letter_trigrams as letter_trigrams
+    from .models.fasttext import FastText as FastText
+    from .models.word2vec import Word2Vec as Word2Vec
+
+# Loaded on first use, so that `gensim-subword --help` does not wait for gensim and numba.
+_HOMES = {
+    "FastText": "models.fasttext",
+    "UnknownWordError": "foundations.errors",
+    "Word2Vec": "models.word2vec",
+    "letter_trigrams": "foundations.tokenizers",
+}
+__all__ = list(_HOMES)
+
+logging.getLogger(__name__).addHandler(logging.NullHandler())
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *_HOMES]

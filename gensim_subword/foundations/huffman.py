@@ -47,7 +47,8 @@ class Tree:
     @classmethod
     def _from_parents(cls, parents: Ints, branches: Ints, words: int) -> "Tree":
         levels = []
-        climbers = at = np.arange(words)
+        climbers: Ints = np.arange(words)
+        at = climbers
         depths = np.zeros(words, np.int64)
         while (below_root := parents[at] >= 0).any():
             climbers, at = climbers[below_root], at[below_root]

@@ -77,7 +77,7 @@ class InputTable:
         """One word's vector from its pieces alone, with the bits that `compose` gives."""
         buckets = np.array(self.ngrams.buckets(word), np.int32)
         if self.index is None:
-            rows = buckets.astype(np.int64) + self.words
+            rows = self.rows_of(buckets)
         elif len(self.index):
             found = self.index[np.searchsorted(self._buckets, buckets) % len(self.index)]
             rows = found[found[:, 0] == buckets, 1]

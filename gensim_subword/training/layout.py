@@ -69,7 +69,9 @@ def _share_rows(index: Ints, starts: Ints, buckets: Ints) -> tuple[Ints, Ints]:
 
     Also returns, for each row, the old row that it continues plus 1, or 0 if it is new.
     """
-    used, members = np.unique(np.concatenate([index[:, 0], buckets.view(np.int32)]), return_inverse=True)
+    used, members = np.unique(
+        np.concatenate([index[:, 0], buckets.view(np.int32)]), return_inverse=True
+    )
     before = np.zeros(len(used), np.int64)
     before[members[: len(index)]] = index[:, 1] + 1
     classes, count = before.copy(), int(before.max(initial=0)) + 1

@@ -39,7 +39,9 @@ class OutputTable:
         """A table with copies of these weights: gensim's `syn1neg`, and `syn1` with its tree."""
         data = np.concatenate([rows for rows in (word_rows, node_rows) if rows is not None])
         words = len(data) // ((word_rows is not None) + (node_rows is not None))
-        return cls(data.astype(np.float32, copy=False), data.shape[1], words, word_rows is not None, tree)
+        return cls(
+            data.astype(np.float32, copy=False), data.shape[1], words, word_rows is not None, tree
+        )
 
     @property
     def word_rows(self) -> Floats | None:
@@ -69,18 +71,17 @@ class OutputTable:
         return table
 
     def objective(self, counts: Ints, settings: Settings) -> Objective:
-        starts, nodes, codes = np.zeros(self.words + 1), np.zeros(0), np.zeros(0)
-        if settings.hs and self.tree is not None:
-            starts, nodes, codes = self.tree.starts, self.tree.nodes, self.tree.codes
+        no_paths = Tree(np.zeros(self.words + 1, int), np.zeros(0, int), np.zeros(0, int))
+        tree = self.tree if settings.hs and self.tree is not None else no_paths
         return Objective(
             skip_gram=bool(settings.sg),
             average_context=bool(settings.cbow_mean),
             window=settings.window,
             shrink_windows=settings.shrink_windows,
             negative=settings.negative,
-            noise_uses=1,
+            noise_uses=8,
             noise=alias_table(noise_shares(counts, settings.ns_exponent)),
-            path_starts=starts.astype(np.int64),
-            path_rows=(nodes + self._first_node).astype(np.uint32),
-            path_labels=np.where(codes == 0, np.float32(1), np.float32(-1)),
+            path_starts=tree.starts.astype(np.int64),
+            path_rows=(tree.nodes + self._first_node).astype(np.uint32),
+            path_labels=np.where(tree.codes == 0, np.float32(1), np.float32(-1)),
         )

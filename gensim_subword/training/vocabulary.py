@@ -30,7 +30,7 @@ class Census:
     def of_corpus(
         cls, corpus: EncodedCorpus, max_size: int | None, trim_rule: TrimRule | None
     ) -> "Census":
-        """With `max_size`, rare words are forgotten along the way, by a bar that rises each time."""
+        """With `max_size`, rare words are forgotten along the way, by a bar that keeps rising."""
         if not max_size or len(corpus.words) <= max_size:
             return cls(corpus.words, corpus.counts)
         counts, first_seen = np.zeros((2, len(corpus.words) + 1), np.int64)
@@ -121,5 +121,7 @@ def _why_empty(census: Census, settings: Settings, trim_rule: TrimRule | None) -
             f"{commonest}); lower min_count or use more text"
         )
     if commonest < census.min_count(settings):
-        return f"over max_final_vocab={settings.max_final_vocab} words tie for first place; raise it"
+        return (
+            f"over max_final_vocab={settings.max_final_vocab} words tie for first place; raise it"
+        )
     return f"trim_rule {trim_rule!r} discards every word"

@@ -18,7 +18,6 @@ from .memory import (
     catch_up,
     enqueue,
     new_queue,
-    prefetch,
     prefetch_span,
 )
 from .plan import NOISE_SETS, Objective, Plan
@@ -88,7 +87,7 @@ def new_workspace(plan: Plan, words: int, width: int) -> Workspace:
 def _link_occurrences(plan: Plan, size: int, max_uses: int, work: Workspace) -> None:
     for i in range(size):
         word = plan.words[i]
-        before = min(np.int64(work.last_seen[word]), i)  # it may be left from another block
+        before: int = min(i, np.int64(work.last_seen[word]))  # type: ignore[assignment]
         shares = (before < i) & (plan.words[before] == word) & (work.uses[before] < max_uses)
         work.earlier[i] = before if shares else -1
         work.uses[i] = 1 + shares * work.uses[before]
@@ -102,13 +101,21 @@ def _enqueue_word(network: Network, work: Workspace, i: int) -> None:
     for part in range(work.entries[i].start, work.entries[i].stop):
         enqueue(work.queue, network.inputs, network.parts[part].row)
 
-import os
-AHEAD = int(os.environ.get("AHEAD", 4))
-BACKLOG = int(os.environ.get("BACKLOG", 24))
+
+AHEAD = 4
+BACKLOG = 24
+
 
 @inlined
 def _look_ahead(
-    network: Network, objective: Objective, plan: Plan, i: int, first: int, last: int, size: int, work: Workspace
+    network: Network,
+    objective: Objective,
+    plan: Plan,
+    i: int,
+    first: int,
+    last: int,
+    size: int,
+    work: Workspace,
 ) -> None:
     """Queue the rows that will be needed a few words from now."""
     centre = i + AHEAD

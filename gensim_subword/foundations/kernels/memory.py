@@ -32,7 +32,7 @@ def prefetch(typing: Any, address: Any) -> Any:
 
 @inlined
 def address_of(array: np.ndarray, row: int) -> int:
-    return np.int64(array.ctypes.data) + row * array.strides[0]
+    return int(np.int64(array.ctypes.data)) + row * array.strides[0]
 
 
 @inlined

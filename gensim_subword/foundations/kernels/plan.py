@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .compiling import inlined
+from .compiling import inlined, kernel
 from .lanes import SCORE_LANES
 from .step import TARGETS
 
@@ -206,3 +206,11 @@ def plan_block(
             _draw_negatives(objective, epoch.key, plan.positions[i], negatives)
         _list_targets(objective, negatives, plan, i)
     return first, last, size
+
+
+@kernel
+def plan_one_block(
+    text: Text, objective: Objective, epoch: Epoch, turn: int, plan: Plan
+) -> tuple[int, int, int]:
+    """`plan_block`, for Python. Training does not need it, and so does not compile it."""
+    return plan_block(text, objective, epoch, turn, plan)

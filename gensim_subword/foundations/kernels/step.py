@@ -1,6 +1,6 @@
 """The one update: some input vectors learn to tell up to six target rows' labels.
 
-Every mode is this step. They differ only in which vectors are the inputs and which rows the targets.
+Every mode is this step. They differ only in which vectors are inputs and which rows targets.
 """
 
 import math
@@ -34,7 +34,7 @@ MAX_INPUTS = 10
 
 # Beyond this score the error is held at e^-30, since a smaller one would bring slow denormals.
 _SATURATION = 30.0
-# Adding this rounds a float32 to an integer, and leaves that plus the exponent bias in the low bits.
+# Adding this rounds a float32 to an integer, and leaves that plus the exponent bias in its end.
 _ROUNDER = 1.5 * 2**23 + 127
 
 

@@ -1,0 +1,68 @@
+"""The models' arguments as flags, for every command that trains."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from ..foundations.settings import Settings
+from ..foundations.tokenizers import TOKENIZERS
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+_SWITCH = click.IntRange(0, 1)
+_FLAGS: dict[str, tuple[Any, str]] = {
+    "sg": (_SWITCH, "1 for skip-gram, 0 for CBOW."),
+    "hs": (_SWITCH, "1 for hierarchical softmax; add --negative 0 to use it alone."),
+    "vector_size": (int, "Numbers in a vector."),
+    "alpha": (float, "Step size at the start."),
+    "min_alpha": (float, "Step size at the end."),
+    "window": (int, "Farthest context word."),
+    "shrink_windows": (_SWITCH, "1 draws each window's reach from 1 to --window."),
+    "min_count": (int, "Rarer words are dropped."),
+    "max_vocab_size": (int, "Forget rare words while counting, past this many."),
+    "max_final_vocab": (int, "Raise --min-count until at most this many words remain."),
+    "sample": (float, "Words more frequent than this are subsampled; 0 keeps all."),
+    "negative": (int, "Negatives for each prediction."),
+    "ns_exponent": (float, "Negatives are drawn by count to this power."),
+    "cbow_mean": (_SWITCH, "1 averages a CBOW context, 0 sums it."),
+    "epochs": (int, "Passes over the corpus."),
+    "min_n": (int, "Shortest n-gram."),
+    "max_n": (int, "Longest n-gram; 0 for none."),
+    "bucket": (int, "Buckets that n-grams are hashed into."),
+    "seed": (int, "Seed of every random choice."),
+    "workers": (int, "Threads; -1 for every core."),
+    "null_word": (_SWITCH, "1 adds gensim's padding word."),
+    "sorted_vocab": (_SWITCH, "1 orders words by falling count."),
+    "batch_words": (int, "Words between changes of the step size."),
+    "composition": (click.Choice(["mean", "sum"]), "How a word's rows become its vector."),
+    "whole_word_ngram": (_SWITCH, "1 counts a short <word> among its own n-grams."),
+    "reproducible": (_SWITCH, "1 gives the same bits with any number of workers."),
+    "encoding": (str, "The corpus's text encoding."),
+    "tokenizer": (click.Choice(list(TOKENIZERS)), "'words' lower-cases and splits raw prose."),
+}
+
+
+def settings_flags(*without: str) -> Callable[[Command], Command]:
+    """Add a flag for each setting. The command gets None for one that was not given."""
+
+    def decorate(command: Command) -> Command:
+        for name, (kind, text) in reversed(_FLAGS.items()):
+            if name not in without:
+                default = getattr(Settings, name)
+                default = int(default) if isinstance(default, bool) else default
+                bare = {"is_flag": False, "flag_value": 1, "metavar": "[0|1]"}
+                command = click.option(
+                    f"--{name.replace('_', '-')}",
+                    type=kind,
+                    default=None,
+                    help=text if default is None else f"{text}  [default: {default}]",
+                    **(bare if kind is _SWITCH else {}),  # type: ignore[arg-type]
+                )(command)
+        return command
+
+    return decorate
+
+
+def given_settings(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if name in _FLAGS and value is not None}

@@ -1,0 +1,108 @@
+"""Running an epoch on threads."""
+
+import math
+from collections.abc import Callable
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..foundations.arrays import Floats, Ints
+from ..foundations.encoded import EncodedCorpus
+from ..foundations.errors import DivergenceError
+from ..foundations.kernels.block import new_workspace
+from ..foundations.kernels.epoch import BLOCKS, KEPT, LOSS, NEXT_TURN, PREDICTIONS, STOP, run_freely
+from ..foundations.kernels.plan import Epoch, new_plan
+from . import schedule
+from .network import network_of, text_of
+from .state import ModelState
+
+# Given an epoch, the turn to stop at, the shared control cells and its own tally, trains blocks.
+Worker = Callable[[Epoch, int, Ints, Floats], None]
+
+_SECONDS_BETWEEN_REPORTS = 0.1
+_CELLS = 32  # enough to keep one thread's counters off another's cache lines
+
+
+@dataclass(frozen=True)
+class Tally:
+    loss: float = 0.0
+    predictions: int = 0
+    kept: int = 0  # words that survived subsampling
+    blocks: int = 0
+
+    @property
+    def mean_loss(self) -> float:
+        return self.loss / self.predictions if self.predictions else 0.0
+
+
+class Trainer:
+    """Trains a state from `made_trainable` in place. Workers share the weights without locks."""
+
+    def __init__(self, state: ModelState, corpus: EncodedCorpus) -> None:
+        self.settings, self.corpus = state.settings, corpus
+        self.network = network_of(state)
+        self.objective = state.outputs.objective(state.vocabulary.counts, state.settings)
+        self.text = text_of(corpus, state.vocabulary, state.settings)
+        self.block_length = schedule.block_length(state.settings, corpus.longest_sentence)
+        self._workers: list[Worker] = []
+
+    def new_worker(self) -> Worker:
+        plan = new_plan(self.objective, self.block_length, self.corpus.longest_sentence)
+        work = new_workspace(plan, len(self.network.words), self.network.inputs.shape[1])
+        shared = self.network, self.objective, self.text
+        uses = schedule.max_uses(self.settings)
+        return lambda epoch, last_turn, control, tally: run_freely(
+            *shared, epoch, last_turn, uses, plan, work, control, tally
+        )
+
+    def run(
+        self,
+        epoch: Epoch,
+        on_progress: Callable[[Tally], None] = lambda _: None,
+        turns: range | None = None,
+    ) -> Tally:
+        """Train the epoch's blocks, or those of some turns. This thread only watches."""
+        turns = range(epoch.blocks) if turns is None else turns
+        threads = max(min(self.settings.threads, len(turns)), 1)
+        self._workers += [self.new_worker() for _ in range(threads - len(self._workers))]
+        control, tallies = np.zeros(_CELLS, np.int64), np.zeros((threads, _CELLS))
+        # Compile here, with nothing to do: in a worker thread Ctrl-C could not interrupt it.
+        control[STOP] = 1
+        self._workers[0](epoch, turns.stop, control, tallies[0])
+        control[STOP], control[NEXT_TURN] = 0, turns.start
+
+        with ThreadPoolExecutor(threads, "gensim-subword") as pool:
+            try:
+                running = {
+                    pool.submit(worker, epoch, turns.stop, control, tally)
+                    for worker, tally in zip(self._workers, tallies, strict=False)
+                }
+                while running:
+                    done, running = wait(running, _SECONDS_BETWEEN_REPORTS, FIRST_EXCEPTION)
+                    for worker_run in done:
+                        worker_run.result()
+                    self.corpus.release_pages()
+                    on_progress(self._add_up(tallies))
+            finally:
+                control[STOP] = 1
+        return self._add_up(tallies)
+
+    def check_finite(self) -> None:
+        """The loss shows most divergence, but not one that began in the last few steps."""
+        for rows in self.network.inputs, self.network.outputs:
+            # Beyond this, a vector's squared length would overflow.
+            if not max(-rows.min(initial=0), rows.max(initial=0)) < 1e15:
+                raise self._divergence()
+
+    def _add_up(self, tallies: Floats) -> Tally:
+        total = tallies.sum(axis=0)
+        if not math.isfinite(total[LOSS]):
+            raise self._divergence()
+        return Tally(float(total[LOSS]), *(int(total[i]) for i in (PREDICTIONS, KEPT, BLOCKS)))
+
+    def _divergence(self) -> DivergenceError:
+        return DivergenceError(
+            f"training diverged with alpha={self.settings.alpha:g}, and the weights are no longer "
+            "usable; start again with a lower alpha"
+        )
