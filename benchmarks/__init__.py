@@ -1,0 +1,1 @@
+"""Measurements against the peers. Each module is a command: `python -m benchmarks.NAME`."""
