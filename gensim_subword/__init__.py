@@ -9,10 +9,12 @@ if TYPE_CHECKING:
     from .foundations.tokenizers import letter_trigrams as letter_trigrams
     from .models.fasttext import FastText as FastText
     from .models.word2vec import Word2Vec as Word2Vec
+    from .text.encoder import TextEncoder as TextEncoder
 
 # Loaded on first use, so that `gensim-subword --help` does not wait for gensim and numba.
 _HOMES = {
     "FastText": "models.fasttext",
+    "TextEncoder": "text.encoder",
     "UnknownWordError": "foundations.errors",
     "Word2Vec": "models.word2vec",
     "letter_trigrams": "foundations.tokenizers",

@@ -1,0 +1,88 @@
+"""Finding the sets of related words that dominate a text."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..foundations.arrays import Floats, Ints
+from ..foundations.kernels.texts import cluster_words, compare_passages, project_to_sphere
+from .lexicon import Bags, Lexicon
+
+# Chosen on Cranfield's odd-numbered queries and a quarter of the Lee pairs, which go unreported.
+SMOOTHING = 1e-2  # Milder than SIF's, since the stop words are gone.
+UNSEEN_WEIGHT = 0.25  # A word that the model never met is more often noise than theme.
+REACH = 5  # Words on each side that stand for a word's sentence.
+STRAY_WEIGHT = 0.05  # What is left to a word in a passage unlike the rest of its text.
+CLOSENESS = 0.4  # The cosine with a set's centre at which a word joins it.
+SET_BONUS = 0.25  # A word's weight is multiplied by this power of its set's.
+
+_MOST_SETS = 256  # Keeps the time linear in the length of a book.
+_SAMPLE = 20_000  # The frequent words, from which the shape of the space is estimated.
+
+
+@dataclass(frozen=True)
+class WordSets:
+    """The words that were kept, each text's heaviest first, and the label of each one's set."""
+
+    bags: Bags
+    labels: Ints
+
+
+class SetFinder:
+    def __init__(self, lexicon: Lexicon, cutoff: float) -> None:
+        self._lexicon, self._cutoff = lexicon, cutoff
+        # Word vectors crowd into a narrow cone, where all are close. Cosines tell topics apart once
+        # the cone is centred and its long axes are shortened. Short axes are noise, and stay short.
+        sample = lexicon.vectors[:_SAMPLE].astype(np.float64)
+        centre = sample.mean(axis=0)
+        sample -= centre
+        variances, axes = np.linalg.eigh(sample.T @ sample / len(sample))
+        stretch = (variances + (variances.mean() or 1)) ** -0.5
+        self._centre = centre.astype(np.float32)
+        self._whitening = np.ascontiguousarray(axes * stretch, np.float32)
+
+    def find(self, tokens: Bags) -> WordSets:
+        useful = np.flatnonzero(tokens.weights)
+        tokens = tokens.select(useful, tokens.weights[useful])
+        distinct, rows = np.unique(tokens.words, return_inverse=True)
+        directions = self._directions(self._lexicon.vectors_of(distinct, tokens))
+        weights = tokens.weights * _fit_with_text(directions, rows, tokens)
+
+        # One entry for each word of each text. The heaviest go first, and so found the sets.
+        owners = tokens.owners()
+        _, firsts, entries = np.unique(
+            owners * len(distinct) + rows, return_index=True, return_inverse=True
+        )
+        totals = np.bincount(entries, weights, len(firsts))
+        order = np.lexsort((firsts, -totals, owners[firsts]))
+        words = tokens.select(firsts[order], totals[order])
+        labels = _cluster(directions, rows[firsts[order]], words)
+
+        set_weights = np.bincount(labels, words.weights, len(labels))[labels]
+        heaviest = np.zeros(len(words.starts))
+        np.maximum.at(heaviest, words.owners(), set_weights)
+        shares = set_weights / heaviest[words.owners()]
+        kept = np.flatnonzero(shares >= self._cutoff)
+        return WordSets(words.select(kept, (words.weights * shares**SET_BONUS)[kept]), labels[kept])
+
+    def _directions(self, vectors: Floats) -> Floats:
+        directions = np.zeros_like(vectors)
+        project_to_sphere(vectors - self._centre, self._whitening, directions)
+        return directions
+
+
+def _fit_with_text(directions: Floats, rows: Ints, tokens: Bags) -> Floats:
+    """How well each token's surroundings agree with the rest: noise comes in whole sentences."""
+    cosines, scratch = np.ones(len(rows)), np.empty((2, directions.shape[1]))
+    compare_passages(directions, rows, tokens.weights, tokens.starts, REACH, scratch, cosines)
+    return np.maximum(cosines, 0) + STRAY_WEIGHT
+
+
+def _cluster(directions: Floats, rows: Ints, words: Bags) -> Ints:
+    centres = np.empty((directions.shape[1], _MOST_SETS), np.float32)
+    scratch = np.empty((2, _MOST_SETS), np.float32)
+    leaders, labels = np.empty(_MOST_SETS, np.int64), np.empty(len(rows), np.int64)
+    cluster_words(
+        directions, rows, words.weights, words.starts, CLOSENESS, centres, scratch, leaders, labels
+    )
+    return labels

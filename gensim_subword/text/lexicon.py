@@ -1,0 +1,169 @@
+"""A model's words as the encoder sees them: how a text is cut, and each word's row and weight."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ..foundations import tokenizers
+from ..foundations.arrays import Floats, Ints
+from ..foundations.kernels.texts import average_words
+from ..foundations.tokenizers import TOKENIZERS, Tokenizer
+from .inputs import Text
+from .stop_words import StopWords, choose_stop_words
+from .subwords import compose_unseen, recipes
+from .word_index import WordIndex, pack_tokens, pack_words
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Bags:
+    """Weighted words for a batch of texts; text i has those at `starts[i] : starts[i + 1]`.
+
+    A word is an index into the vocabulary, or past its end into `unseen_words`.
+    """
+
+    words: Ints
+    weights: Floats
+    starts: Ints
+    unseen_words: list[str]
+    unseen_vectors: Floats
+
+    def owners(self) -> Ints:
+        """The text that each word is in."""
+        return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
+
+    def select(self, positions: Ints, weights: Floats) -> "Bags":
+        """The words at `positions`, which must keep the texts in order, with new weights."""
+        starts = np.searchsorted(self.owners()[positions], np.arange(len(self.starts)))
+        weights = weights.astype(np.float32)
+        return Bags(self.words[positions], weights, starts, self.unseen_words, self.unseen_vectors)
+
+
+class Lexicon:
+    """Turns texts into `Bags`. A word of probability p weighs `smoothing / (smoothing + p)`."""
+
+    def __init__(
+        self,
+        wv: Any,
+        tokenizer: str | Tokenizer | None,
+        stop_words: StopWords,
+        smoothing: float | None,
+        unseen_weight: float,
+    ) -> None:
+        self.wv = wv
+        self.source = wv.vectors
+        self.vectors = np.ascontiguousarray(wv.vectors, np.float32)
+        self._index = WordIndex(wv.key_to_index, len(self.vectors))
+        self._unseen_weight = np.float32(unseen_weight)
+        self._stop_words = choose_stop_words(stop_words, wv.index_to_key)
+        self._weights = np.ones(len(self.vectors), np.float32)
+        if smoothing is not None:
+            self._weights[:] = smoothing / (smoothing + _probabilities(wv))
+
+        tokenizer = tokenizer or getattr(wv, "tokenizer", None)
+        self._split = self._choose_splitter(tokenizer)
+        # Stop words go before trigrams are cut: "the" is also a trigram of "other".
+        self._trigrams = tokenizer in ("trigrams", tokenizers.letter_trigrams)
+        if self._trigrams:
+            self._split = tokenizers.words
+        else:
+            for word in self._stop_words:
+                for spelling in (word, word.capitalize(), word.upper()):
+                    if spelling in wv.key_to_index:
+                        self._weights[wv.key_to_index[spelling]] = 0
+
+    def bags(self, texts: Sequence[Text]) -> Bags:
+        """Every token of the texts, in order; stop words and words with no vector weigh 0."""
+        starts, words, unseen_words = self._index.find(self._pack(texts))
+        unseen_vectors, unseen_weights = self._unseen(unseen_words)
+        weights = self._weights.take(words, mode="clip")
+        unseen = np.flatnonzero(words >= len(self.vectors))
+        weights[unseen] = unseen_weights[words[unseen] - len(self.vectors)]
+        return Bags(words, weights, starts, unseen_words, unseen_vectors)
+
+    def average(self, bags: Bags, into: Floats) -> None:
+        average_words(
+            self.vectors, bags.unseen_vectors, bags.words, bags.weights, bags.starts, into
+        )
+
+    def vectors_of(self, words: Ints, bags: Bags) -> Floats:
+        """The vectors of `words`, which are in rising order."""
+        known, unseen = np.split(words, [np.searchsorted(words, len(self.vectors))])
+        return np.vstack([self.vectors[known], bags.unseen_vectors[unseen - len(self.vectors)]])
+
+    def row_weights(self, bags: Bags) -> sparse.csr_array:
+        """A matrix that turns the model's input rows into each text's weighted mean."""
+        useful = np.flatnonzero(bags.weights)
+        owners, weights = bags.owners()[useful], bags.weights[useful]
+        distinct, columns = np.unique(bags.words[useful], return_inverse=True)
+        shares = weights / np.bincount(owners, weights)[owners]
+        texts = sparse.csr_array((shares, (owners, columns)), (len(bags.starts) - 1, len(distinct)))
+        return texts @ recipes(self.wv, distinct, [self.spelling(word, bags) for word in distinct])
+
+    def spelling(self, word: int, bags: Bags) -> str:
+        known = len(self.vectors)
+        return self.wv.index_to_key[word] if word < known else bags.unseen_words[word - known]
+
+    def _pack(self, texts: Sequence[Text]) -> list[bytes]:
+        if self._split is tokenizers.words and not self._trigrams:
+            return [pack_words(t) if isinstance(t, str) else pack_tokens(t) for t in texts]
+        token_lists = (self._split(text) if isinstance(text, str) else text for text in texts)
+        if self._trigrams:
+            token_lists = (self._cut_into_trigrams(tokens) for tokens in token_lists)
+        return list(map(pack_tokens, token_lists))
+
+    def _unseen(self, words: list[str]) -> tuple[Floats, Floats]:
+        vectors = compose_unseen(self.wv, words)
+        useful = vectors.any(axis=1)
+        if self._stop_words and not self._trigrams:
+            useful &= np.array([word.lower() not in self._stop_words for word in words], bool)
+        return vectors, np.where(useful, self._unseen_weight, np.float32(0))
+
+    def _cut_into_trigrams(self, tokens: Sequence[str]) -> list[str]:
+        return tokenizers.token_trigrams(word for word in tokens if word not in self._stop_words)
+
+    def _choose_splitter(self, tokenizer: str | Tokenizer | None) -> Tokenizer:
+        if callable(tokenizer):
+            return tokenizer
+        if tokenizer is None:
+            return self._words_in_known_case if _has_capitals(self.wv) else tokenizers.words
+        if tokenizer not in TOKENIZERS:
+            raise ValueError(f"tokenizer must be a function or one of {list(TOKENIZERS)}")
+        return TOKENIZERS[tokenizer]
+
+    def _words_in_known_case(self, text: str) -> list[str]:
+        known = self.wv.key_to_index
+        return [
+            word if word in known else _known_spelling(word, known)
+            for word in tokenizers.cased_words(text)
+        ]
+
+
+def _known_spelling(word: str, known: dict[str, int]) -> str:
+    return next((other for other in (word.lower(), word.capitalize()) if other in known), word)
+
+
+def _has_capitals(wv: Any) -> bool:
+    """Whether the corpus kept its case. A stray marker such as UNK does not count."""
+    common = [str(word) for word in wv.index_to_key[:2000]]
+    return sum(word != word.lower() for word in common) > len(common) / 100
+
+
+def _probabilities(wv: Any) -> Floats:
+    size = len(wv.vectors)
+    counts = np.zeros(size)
+    stored = wv.expandos.get("count", counts)[:size]
+    counts[: len(stored)] = stored
+    if not counts.any():
+        logger.warning("these vectors have no word counts, so every word weighs the same")
+        return counts
+    # word2vec files hold no counts, and gensim makes up a countdown. They do list words by
+    # frequency, so Zipf's law gives a fair guess.
+    if (np.diff(counts[:50]) == -1).all():
+        counts = 1 / np.arange(1, size + 1)
+    return counts / counts.sum()

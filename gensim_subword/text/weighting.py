@@ -1,0 +1,54 @@
+"""The three methods, as ways of weighing a text's words."""
+
+from typing import Any
+
+import numpy as np
+
+from ..foundations.tokenizers import Tokenizer
+from . import dominant
+from .inputs import Text
+from .lexicon import Bags, Lexicon
+from .stop_words import StopWords
+
+METHODS = ("sif", "average", "dominant")
+
+
+class Weighting:
+    """Gives each word of a text the weight that a method assigns to it."""
+
+    def __init__(
+        self,
+        wv: Any,
+        method: str,
+        stop_words: StopWords,
+        tokenizer: str | Tokenizer | None,
+        smoothing: float,
+        set_cutoff: float,
+    ) -> None:
+        if method not in METHODS:
+            raise ValueError(f"method must be one of {list(METHODS)}, not {method!r}")
+        if not 0 < smoothing < np.inf:
+            raise ValueError(f"smoothing must be above 0, not {smoothing}")
+        if not 0 <= set_cutoff <= 1:
+            raise ValueError(f"set_cutoff must be between 0 and 1, not {set_cutoff}")
+        if not len(wv.vectors):
+            raise ValueError("the model has no words; train it first")
+        self._settings = (method, stop_words, tokenizer, smoothing, set_cutoff)
+        self.finder = None
+        if method == "dominant":
+            stop_words = "english" if stop_words is None else stop_words
+            self.lexicon = Lexicon(
+                wv, tokenizer, stop_words, dominant.SMOOTHING, dominant.UNSEEN_WEIGHT
+            )
+            self.finder = dominant.SetFinder(self.lexicon, set_cutoff)
+        else:
+            rarity = smoothing if method == "sif" else None
+            self.lexicon = Lexicon(wv, tokenizer, stop_words, rarity, unseen_weight=1)
+
+    def is_for(self, wv: Any, settings: tuple[Any, ...]) -> bool:
+        same = all(old is new for old, new in zip(self._settings, settings, strict=True))
+        return same and self.lexicon.wv is wv and self.lexicon.source is wv.vectors
+
+    def bags(self, texts: list[Text]) -> Bags:
+        tokens = self.lexicon.bags(texts)
+        return self.finder.find(tokens).bags if self.finder else tokens
