@@ -43,13 +43,16 @@ _FLAGS: dict[str, tuple[Any, str]] = {
 }
 
 
-def settings_flags(*without: str) -> Callable[[Command], Command]:
-    """Add a flag for each setting. The command gets None for one that was not given."""
+def settings_flags(*without: str, **defaults: object) -> Callable[[Command], Command]:
+    """Add a flag for each setting. The command gets None for one that was not given.
+
+    `defaults` are the command's own, for the help to show in place of the model's.
+    """
 
     def decorate(command: Command) -> Command:
         for name, (kind, text) in reversed(_FLAGS.items()):
             if name not in without:
-                default = getattr(Settings, name)
+                default = defaults.get(name, getattr(Settings, name))
                 default = int(default) if isinstance(default, bool) else default
                 bare = {"is_flag": False, "flag_value": 1, "metavar": "[0|1]"}
                 command = click.option(
