@@ -8,6 +8,10 @@ if TYPE_CHECKING:
     from .foundations.errors import UnknownWordError as UnknownWordError
     from .foundations.tokenizers import letter_trigrams as letter_trigrams
     from .models.fasttext import FastText as FastText
+    from .models.loading import load as load
+    from .models.loading import load_facebook_model as load_facebook_model
+    from .models.loading import load_facebook_vectors as load_facebook_vectors
+    from .models.loading import save_facebook_model as save_facebook_model
     from .models.word2vec import Word2Vec as Word2Vec
     from .text.encoder import TextEncoder as TextEncoder
 
@@ -18,6 +22,10 @@ _HOMES = {
     "UnknownWordError": "foundations.errors",
     "Word2Vec": "models.word2vec",
     "letter_trigrams": "foundations.tokenizers",
+    "load": "models.loading",
+    "load_facebook_model": "models.loading",
+    "load_facebook_vectors": "models.loading",
+    "save_facebook_model": "models.loading",
 }
 __all__ = list(_HOMES)
 

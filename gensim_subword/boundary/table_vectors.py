@@ -9,10 +9,15 @@ from gensim.models.fasttext import FastTextKeyedVectors
 from gensim.models.keyedvectors import KeyedVectors
 
 from ..foundations.arrays import Floats, Ints
+from ..foundations.files import BinaryFile
 from ..foundations.machine import require_memory
 from ..foundations.ngrams import Word
 from ..training.inputs import InputTable
 from ..training.layout import new_rows, with_words
+from .conversion import stock_subword_vectors
+from .formats.pickles import save_pickle
+
+_COMPOSED_AT_ONCE = 1 << 25  # numbers in all the known words' vectors: 128 MB
 
 
 class TableVectors(FastTextKeyedVectors):
@@ -59,6 +64,22 @@ class TableVectors(FastTextKeyedVectors):
     def vectors(self, vectors: Floats | None) -> None:
         self._vectors = vectors
 
+    @vectors.deleter
+    def vectors(self) -> None:
+        """gensim sets it aside while it saves an index that holds these vectors."""
+        self._vectors = None
+
+    def known_vectors(self, indexes: Ints | Sequence[int]) -> Floats:
+        """`vectors[indexes]`, without composing every word of a large table for the sake of few."""
+        table = self.table
+        if self._vectors is not None or table.words * table.vector_size < _COMPOSED_AT_ONCE:
+            return self.vectors[indexes]
+        sums = table.own_rows[indexes]
+        pieces = table.add_pieces([self.index_to_key[i] for i in indexes], sums)
+        if table.composition == "mean":
+            sums /= (pieces[:, None] + 1).astype(np.float32)
+        return sums
+
     @property
     def vectors_vocab(self) -> Floats:
         """Each word's own row. As in gensim, call `adjust_vectors()` after writing to it."""
@@ -96,6 +117,14 @@ class TableVectors(FastTextKeyedVectors):
     def buckets_word(self) -> list[Ints]:
         starts, buckets = self.table.ngrams.buckets_of_all(self.index_to_key)
         return np.split(buckets, starts[1:])[:-1]
+
+    @buckets_word.setter
+    def buckets_word(self, _: object) -> None:
+        """Like the deleter, this lets gensim save an index that holds these vectors."""
+
+    @buckets_word.deleter
+    def buckets_word(self) -> None:
+        pass
 
     def recalc_char_ngram_buckets(self) -> None:
         """Nothing is stored that could go out of date."""
@@ -139,6 +168,10 @@ class TableVectors(FastTextKeyedVectors):
         order: Sequence[Word] = self.index_to_key
         self._writable_own_rows()[:] = self.table.own_rows[[before[word] for word in order]]
         self.adjust_vectors()
+
+    def save(self, fname_or_handle: BinaryFile, *args: Any, **kwargs: Any) -> None:
+        """Write a stock `FastTextKeyedVectors`, which opens where only gensim is installed."""
+        save_pickle(stock_subword_vectors(self.table, self), fname_or_handle, *args, **kwargs)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_dense": None}

@@ -1,8 +1,11 @@
 """Opening users' files, and replacing them without risk."""
 
+import gzip
+import lzma
 import os
 import secrets
 import shutil
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,19 +14,28 @@ from typing import IO
 import smart_open
 
 PathLike = str | os.PathLike[str]
+BinaryFile = PathLike | IO[bytes]
 
 
 @contextmanager
 def open_text(path: PathLike, encoding: str = "utf-8-sig") -> Iterator[IO[str]]:
     """Open a text file, compressed or not; a decoding error names the file and the remedy."""
-    with smart_open.open(os.fspath(path), "r", encoding=encoding) as file:
-        try:
-            yield file
-        except UnicodeError as error:
-            raise ValueError(
-                f"{path} is not {encoding.removesuffix('-sig')} text ({error}). Name its encoding "
-                "with encoding= or --encoding, such as cp1252 or utf-16."
-            ) from None
+    with smart_open.open(os.fspath(path), "r", encoding=encoding) as file, decoding(path, encoding):
+        yield file
+
+
+@contextmanager
+def decoding(name: PathLike, encoding: str) -> Iterator[None]:
+    """Say which file failed to unpack or to decode, and what to do about it."""
+    try:
+        yield
+    except UnicodeError as error:
+        raise ValueError(
+            f"{name} is not {encoding.removesuffix('-sig')} text ({error}). Name its encoding "
+            "with encoding= or --encoding, such as cp1252 or utf-16."
+        ) from None
+    except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile) as error:
+        raise ValueError(f"{name} is cut short or damaged: {error}") from None
 
 
 @contextmanager
@@ -32,7 +44,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
 
     The temporary name ends like `path`, so that writers choose the same compression.
     """
-    target = Path(path).resolve()
+    target = Path(path).expanduser().resolve()
     check_writable(target)
     temporary = target.with_name(f".{secrets.token_hex(6)}.{target.name[-100:]}")
     try:
@@ -42,13 +54,27 @@ def replacing(path: PathLike) -> Iterator[Path]:
         if target.exists():
             shutil.copymode(target, temporary)
         temporary.replace(target)
+    except OSError as error:
+        if error.errno is None or error.filename not in (None, str(temporary)):
+            raise
+        raise OSError(error.errno, f"cannot write {path}: {error.strerror}") from None
     finally:
         temporary.unlink(missing_ok=True)
 
 
+@contextmanager
+def writing(target: BinaryFile) -> Iterator[IO[bytes]]:
+    """The caller's own stream, or one that replaces a path, compressed as its name says."""
+    if isinstance(target, str | os.PathLike):
+        with replacing(target) as temporary, smart_open.open(str(temporary), "wb") as stream:
+            yield stream
+    else:
+        yield target
+
+
 def check_writable(path: PathLike) -> None:
     """Raise now if `path` could not be written later, after long work."""
-    target = Path(path).resolve()
+    target = Path(path).expanduser().resolve()
     if target.exists() and not target.is_file():
         raise OSError(f"cannot write {path}: it is not a regular file")
     if not target.parent.is_dir():

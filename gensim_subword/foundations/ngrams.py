@@ -14,6 +14,8 @@ Word = str | int
 # Far above any URL or unsegmented paragraph. Each character of a word costs several rows.
 MAX_WORD_LENGTH = 100_000
 
+LINE_END = "</s>"  # the word that fastText counts at each line's end
+
 
 def fasttext_hash(data: bytes) -> int:
     """32-bit FNV-1a, but with each byte sign-extended, as in fastText."""
@@ -39,6 +41,10 @@ class Ngrams:
     max_n: int
     bucket: int
     whole_word: bool = True
+    # A model from fastText keeps its maker's rules: `</s>` has no pieces, and the bytes that are
+    # hashed are those of the corpus, whatever its encoding.
+    bare_line_end: bool = False
+    encoding: str = "utf-8"
 
     def pieces(self, word: Word) -> list[bytes]:
         """The n-grams of `<word>`, by start and then by length, repeats included."""
@@ -80,4 +86,9 @@ class Ngrams:
     def _marked(self, word: Word) -> bytes:
         if isinstance(word, str) and len(word) > MAX_WORD_LENGTH:
             check_length(word)
-        return f"<{word}>".encode("utf-8", "surrogateescape")
+        if self.bare_line_end and word == LINE_END:
+            return b""
+        try:
+            return f"<{word}>".encode(self.encoding, "surrogateescape")
+        except UnicodeEncodeError:  # a query may hold characters that the corpus could not
+            return f"<{word}>".encode(self.encoding, "replace")

@@ -4,7 +4,7 @@ import logging
 import time
 import warnings
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -18,19 +18,17 @@ from ..foundations.token_lists import Sentences
 from ..training import schedule
 from ..training.network import made_trainable
 from ..training.progress import Progress, ProgressListener
-from ..training.state import ModelState
 from ..training.trainer import Tally, Trainer
+from .file_methods import FileMethods
 from .progress_bar import listening
 from .vocabulary_methods import VocabularyMethods
 
 logger = logging.getLogger(__name__)
 
-Model = TypeVar("Model", bound="EmbeddingModel")
-
 _EVENTS = "on_train_begin", "on_epoch_begin", "on_epoch_end", "on_train_end"
 
 
-class EmbeddingModel(VocabularyMethods):
+class EmbeddingModel(FileMethods):
     def _construct(self, arguments: dict[str, Any], **fixed: Any) -> None:
         """Do what the constructor was asked, given its arguments by name."""
         chosen = {name: arguments[name] for name in NAMES if name in arguments}
@@ -47,13 +45,6 @@ class EmbeddingModel(VocabularyMethods):
         corpus = self._read(arguments["sentences"], arguments["corpus_file"])
         self._build_from(corpus, self._settings, update=False, trim_rule=arguments["trim_rule"])
         self._train_on(corpus, self.callbacks)
-
-    @classmethod
-    def _from_state(cls: type[Model], state: ModelState) -> Model:
-        model = cls()  # type: ignore[call-arg]
-        VocabularyMethods.__init__(model, state.settings, None)
-        model._restore(state)
-        return model
 
     def __getstate__(self) -> dict[str, Any]:
         """Callbacks, listeners and the encoded corpus belong to one run, and stay behind."""
