@@ -64,8 +64,9 @@ def _copy_keys(source: KeyedVectors, stock: KeyedVectors, words: list[Word]) -> 
 
 def copy_attributes(source: KeyedVectors, target: KeyedVectors) -> None:
     for name in source.expandos.keys() - TRAINING_ATTRIBUTES:
-        target.expandos[name] = source.expandos[name].copy()
-    target.allocate_vecattrs()
+        source.allocate_vecattrs()
+        places = [source.key_to_index[word] for word in target.index_to_key]
+        target.expandos[name] = source.expandos[name][places]
 
 
 def _hashable(word: Word) -> str:
@@ -101,6 +102,9 @@ def give_training_state(state: ModelState, model: Word2Vec) -> None:
     if not len(state.vocabulary):
         return
     outputs, keyed = state.outputs.fitted(state.vocabulary.counts, state.settings), model.wv
+    if state.locks is not None:
+        own = "vectors_vocab_lockf" if state.kind == "FastText" else "vectors_lockf"
+        setattr(keyed, own, np.array(state.locks.words))
     keyed.expandos["count"] = np.array(state.vocabulary.counts, np.int64)
     keyed.expandos["sample_int"] = np.array(state.vocabulary.keep, np.uint32)
     if outputs.word_rows is not None:

@@ -12,10 +12,14 @@ from ..foundations.arrays import Floats, Ints
 from ..foundations.files import BinaryFile
 from ..foundations.machine import require_memory
 from ..foundations.ngrams import Word
+from ..training.freezing import with_factor
 from ..training.inputs import InputTable
 from ..training.layout import new_rows, with_words
+from ..training.state import Locks
 from .conversion import stock_subword_vectors
 from .formats.pickles import save_pickle
+from .formats.source import reading
+from .formats.word2vec import read_word2vec, save_word2vec
 
 _COMPOSED_AT_ONCE = 1 << 25  # numbers in all the known words' vectors: 128 MB
 
@@ -172,6 +176,28 @@ class TableVectors(FastTextKeyedVectors):
     def save(self, fname_or_handle: BinaryFile, *args: Any, **kwargs: Any) -> None:
         """Write a stock `FastTextKeyedVectors`, which opens where only gensim is installed."""
         save_pickle(stock_subword_vectors(self.table, self), fname_or_handle, *args, **kwargs)
+
+    save_word2vec_format = save_word2vec
+
+    def intersect_word2vec_format(
+        self,
+        fname: BinaryFile,
+        lockf: float = 0.0,
+        binary: bool = False,
+        encoding: str = "utf8",
+        unicode_errors: str = "strict",
+    ) -> None:
+        """Give known words their vectors in a file, and scale their updates by `lockf`.
+
+        The file's contents tell whether it is binary.
+        """
+        with reading(fname) as source:
+            offered = read_word2vec(source, encoding, unicode_errors)
+        places = {w: i for i, w in enumerate(offered.vocabulary.words) if w in self.key_to_index}
+        self.add_vectors(places, offered.inputs.own_rows[list(places.values())], replace=True)
+        locks = Locks(self.vectors_vocab_lockf, self.vectors_ngrams_lockf)
+        locks = with_factor(locks, self.table, {w: self.key_to_index[w] for w in places}, lockf)
+        self.vectors_vocab_lockf, self.vectors_ngrams_lockf = locks.words, locks.buckets
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_dense": None}

@@ -1,6 +1,7 @@
 """Opening users' files, and replacing them without risk."""
 
 import gzip
+import io
 import lzma
 import os
 import secrets
@@ -63,13 +64,28 @@ def replacing(path: PathLike) -> Iterator[Path]:
 
 
 @contextmanager
-def writing(target: BinaryFile) -> Iterator[IO[bytes]]:
+def writing(target: BinaryFile, append: bool = False) -> Iterator[IO[bytes]]:
     """The caller's own stream, or one that replaces a path, compressed as its name says."""
     if isinstance(target, str | os.PathLike):
-        with replacing(target) as temporary, smart_open.open(str(temporary), "wb") as stream:
-            yield stream
+        with replacing(target) as temporary:
+            if append and Path(target).expanduser().exists():
+                shutil.copyfile(Path(target).expanduser(), temporary)
+            with smart_open.open(str(temporary), "ab" if append else "wb") as stream:
+                yield stream
     else:
         yield target
+
+
+def is_plain_file(stream: IO[bytes]) -> bool:
+    """A compressed stream also has a file number and claims to seek, so those prove nothing."""
+    return type(getattr(stream, "raw", None)) is io.FileIO and stream.seekable()
+
+
+def check_encoding(encoding: str) -> None:
+    try:
+        "".encode(encoding)
+    except LookupError:
+        raise ValueError(f"encoding {encoding!r} is not one that Python knows") from None
 
 
 def check_writable(path: PathLike) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from .arrays import Ints
 from .encoded import CorpusWriter, EncodedCorpus
-from .files import PathLike, open_text
+from .files import PathLike, decoding, open_text
 from .kernels.tokens import Lexicon, encode_text, rehash
 from .ngrams import Word, check_length
 from .tokenizers import TOKENIZERS
@@ -67,7 +67,9 @@ def _read_all(files: list[PathLike | IO[str]], encoding: str) -> Iterator[str]:
             with open_text(file, encoding) as stream:
                 yield from _read_whole_words(stream, os.fspath(file))
         else:
-            yield from _read_whole_words(file, getattr(file, "name", "the stream"))
+            name = str(getattr(file, "name", "the stream"))
+            with decoding(name, getattr(file, "encoding", None) or encoding):
+                yield from _read_whole_words(file, name)
 
 
 def _read_whole_words(stream: IO[str], name: str) -> Iterator[str]:

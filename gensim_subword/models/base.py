@@ -19,7 +19,7 @@ from ..training import schedule
 from ..training.network import made_trainable
 from ..training.progress import Progress, ProgressListener
 from ..training.trainer import Tally, Trainer
-from .file_methods import FileMethods
+from .head_start import HeadStartMethods
 from .progress_bar import listening
 from .vocabulary_methods import VocabularyMethods
 
@@ -28,7 +28,18 @@ logger = logging.getLogger(__name__)
 _EVENTS = "on_train_begin", "on_epoch_begin", "on_epoch_end", "on_train_end"
 
 
-class EmbeddingModel(FileMethods):
+class Course:
+    """Where a run starts and how it gets through an epoch: here from the first, in one go."""
+
+    first_epoch = 0
+
+    def run(
+        self, trainer: Trainer, epoch: Epoch, number: int, report: Callable[[Tally], None]
+    ) -> Tally:
+        return trainer.run(epoch, report)
+
+
+class EmbeddingModel(HeadStartMethods):
     def _construct(self, arguments: dict[str, Any], **fixed: Any) -> None:
         """Do what the constructor was asked, given its arguments by name."""
         chosen = {name: arguments[name] for name in NAMES if name in arguments}
@@ -106,19 +117,21 @@ class EmbeddingModel(FileMethods):
         callbacks: Sequence[Any] = (),
         pace: float = 1.0,
         report_delay: float = 1.0,
+        course: Course | None = None,
     ) -> tuple[int, int]:
-        history, epochs = self._history, self._settings.epochs
+        history, epochs, course = self._history, self._settings.epochs, course or Course()
         kept = predictions = 0
         try:
             trainer = self._new_trainer(corpus)
             if not history.epoch_losses and not self._outputs.data.any():
                 _check_learnable(trainer)
-            history.running_training_loss = 0.0
+            if not course.first_epoch:
+                history.running_training_loss = 0.0
             self._tell(callbacks, "on_train_begin")
             with listening(self.progress) as listener:
-                for number in range(epochs):
+                for number in range(course.first_epoch, epochs):
                     self._tell(callbacks, "on_epoch_begin")
-                    tally = self._run_epoch(trainer, number, pace, listener, report_delay)
+                    tally = self._run_epoch(trainer, number, pace, listener, report_delay, course)
                     kept, predictions = kept + tally.kept, predictions + tally.predictions
                     self._tell(callbacks, "on_epoch_end")
             trainer.check_finite()
@@ -141,11 +154,12 @@ class EmbeddingModel(FileMethods):
         pace: float,
         listener: ProgressListener,
         report_delay: float,
+        course: Course,
     ) -> Tally:
         history, words = self._history, trainer.corpus.total_words
         epoch, started = self._plan_epoch(trainer, number, pace), time.perf_counter()
         reporter = _reporter(listener, report_delay, number, self.epochs, words, epoch.blocks)
-        tally = trainer.run(epoch, reporter)
+        tally = course.run(trainer, epoch, number, reporter)
         seconds = time.perf_counter() - started
         self._weights_changed(training_is_over=False)
         history.epoch_losses.append(tally.mean_loss)

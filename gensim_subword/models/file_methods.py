@@ -71,6 +71,12 @@ class FileMethods(VocabularyMethods):
         model._restore(state)
         return model
 
+    def _with_state(self: Model, state: ModelState) -> Model:
+        """A model of some of this one's words, with all that was noted about them."""
+        model = self._from_state(state)
+        conversion.copy_attributes(self.wv, model.wv)
+        return model
+
     def _pack(self) -> Archive:
         state = self._state()
         if self._KIND == "FastText":  # so that a first query need not compose them

@@ -10,7 +10,7 @@ from ..boundary.formats.facebook import is_facebook, read_facebook, write_facebo
 from ..boundary.formats.pickles import is_pickle, load_pickle
 from ..boundary.formats.source import Source, reading
 from ..boundary.formats.word2vec import read_word2vec
-from ..foundations.files import BinaryFile
+from ..foundations.files import BinaryFile, check_encoding
 
 _KINDS = "FastText", "Word2Vec", "Doc2Vec"
 _START = 64  # bytes that tell the formats apart
@@ -37,6 +37,7 @@ def open_model(
 ) -> Any:
     """`wanted` is the class to make; left out, the file decides."""
     mapped = _is_mapped(mmap)
+    check_encoding(encoding)
     with reading(path) as source:
         start = source.peek(_START)
         if start.startswith(archive.MAGIC):
@@ -88,6 +89,7 @@ def save_facebook_model(
 
 def _open_facebook(path: BinaryFile, encoding: str, mmap: str | None, with_outputs: bool) -> Any:
     mapped = _is_mapped(mmap)
+    check_encoding(encoding)
     with reading(path) as source:
         start = source.peek(_START)
         if not is_facebook(start):

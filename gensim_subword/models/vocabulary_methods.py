@@ -12,6 +12,7 @@ from ..foundations.ngrams import Word
 from ..foundations.settings import Settings
 from ..foundations.text_files import TextSource, encode_files
 from ..foundations.token_lists import Sentences, encode_sentences
+from ..training.freezing import covering
 from ..training.inputs import InputTable
 from ..training.layout import with_words
 from ..training.outputs import OutputTable
@@ -156,6 +157,8 @@ class VocabularyMethods(ModelAttributes):
         inputs, locks = self._get_inputs()
         vocabulary = read_vocabulary(self.wv, self._settings.sample)
         locked = (locks.words != 1).any() or (locks.buckets != 1).any()
+        if locked and len(locks.words) > 1:  # words that were added since the freezing are free
+            locks = Locks(covering(locks.words, inputs.words), locks.buckets)
         return ModelState(
             self._KIND, self._settings, vocabulary, inputs, self._outputs, self._history,
             locks if locked else None,

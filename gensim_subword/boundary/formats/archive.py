@@ -15,7 +15,7 @@ from typing import IO, Any
 import numpy as np
 from numpy.lib import format as npy
 
-from ...foundations.files import BinaryFile, writing
+from ...foundations.files import BinaryFile, is_plain_file, writing
 from ...foundations.machine import require_memory
 from .source import BYTES_A_READ, Source
 
@@ -39,7 +39,7 @@ class Archive:
 
 def write_archive(archive: Archive, target: BinaryFile) -> None:
     with writing(target) as stream:
-        if isinstance(getattr(stream, "raw", None), io.FileIO) and stream is not target:
+        if is_plain_file(stream) and stream is not target:
             _write_zip(archive, stream)
         else:  # writing a zip goes back to fill in sizes, which a compressor or a pipe cannot
             with tempfile.TemporaryFile() as copy:
@@ -71,11 +71,8 @@ def _plain(value: Any) -> Any:
 
 def read_archive(source: Source, mapped: bool) -> Archive:
     """Every member is checked against its CRC-32, mapped or not."""
-    if source.size is not None:
-        return _read_zip(source, source.stream, mapped)
-    with tempfile.TemporaryFile() as copy:
-        copy.writelines(source.rest())
-        return _read_zip(source, copy, mapped)
+    with source.as_plain_file() as plain:
+        return _read_zip(plain, plain.stream, mapped)
 
 
 def _read_zip(source: Source, stream: IO[bytes], mapped: bool) -> Archive:

@@ -63,6 +63,9 @@ def is_facebook(start: bytes) -> bool:
 def read_facebook(
     source: Source, encoding: str = "utf-8", mapped: bool = False, with_outputs: bool = True
 ) -> ModelState:
+    if mapped and source.size is None:
+        with source.as_plain_file() as plain:
+            return read_facebook(plain, encoding, mapped, with_outputs)
     modern = source.peek(4) == _MAGIC
     arguments = _read_arguments(source, modern)
     settings = _settings_of(source, arguments)
@@ -181,7 +184,7 @@ def write_facebook(
     ngrams = _fasttext_rules(table.ngrams, encoding or table.ngrams.encoding)
     if not words:
         raise ValueError("the model has no words to save; train it first")
-    spellings = encoded(words, ngrams.encoding, b"\0", "fastText's .bin")
+    spellings = encoded(words, ngrams.encoding, "surrogateescape", b"\0", "fastText's .bin")
     counts = np.maximum(state.vocabulary.counts, 1)  # gensim's loader drops a word never seen
     arguments = _Arguments(
         settings.vector_size, settings.window, settings.epochs, min(settings.min_count, 2**31 - 1),

@@ -1,6 +1,7 @@
 """A model's state as the fields and arrays of our own format, and back."""
 
 import dataclasses
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +22,7 @@ _TREE = {"starts": np.int64, "nodes": np.int32, "codes": np.uint8}
 
 def pack(state: ModelState) -> Archive:
     inputs, outputs = state.inputs, state.outputs
-    fields = {
+    fields: dict[str, Any] = {
         "kind": state.kind,
         "settings": dataclasses.asdict(state.settings),
         "history": dataclasses.asdict(state.history),

@@ -5,6 +5,7 @@ import lzma
 import mmap
 import os
 import stat
+import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -14,7 +15,7 @@ import numpy as np
 import smart_open
 
 from ...foundations.arrays import Floats
-from ...foundations.files import BinaryFile
+from ...foundations.files import BinaryFile, is_plain_file
 from ...foundations.machine import require_memory
 
 BYTES_A_READ = 1 << 20
@@ -28,7 +29,7 @@ class Source:
         self.size: int | None = None
         self.position = 0
         self._ahead, self._used = b"", 0
-        if type(stream) is io.BufferedReader and type(stream.raw) is io.FileIO:
+        if is_plain_file(stream):
             facts = os.fstat(stream.fileno())
             if stat.S_ISREG(facts.st_mode) and stream.tell() == 0:
                 self.size = facts.st_size
@@ -94,20 +95,26 @@ class Source:
     def matrix(self, rows: int, columns: int, part: str, mapped: bool) -> Floats:
         start, size = self.position, 4 * rows * columns
         self.require(size, part)
-        if mapped:
-            if self.size is None:
-                raise ValueError(
-                    f"{self.name} is compressed or a stream, so it cannot be mapped; "
-                    "unpack it, or leave mmap out"
-                )
+        if mapped and self.size is not None:
             self.skip(size, part)
             mapping = mmap.mmap(self.stream.fileno(), 0, access=mmap.ACCESS_READ)
             return np.frombuffer(mapping, "<f4", rows * columns, start).reshape(rows, columns)
-        matrix = self.new_matrix(rows, columns, part, 'Open the unpacked file with mmap="r".')
+        matrix = self.new_matrix(rows, columns, part, 'Open it with mmap="r".')
         room = matrix.reshape(-1).view(np.uint8)
         for chunk in self.chunks(size, part):
             room[: len(chunk)], room = np.frombuffer(chunk, np.uint8), room[len(chunk) :]
         return matrix
+
+    @contextmanager
+    def as_plain_file(self) -> Iterator["Source"]:
+        """This source if it is a plain file, else a temporary copy, which can be mapped."""
+        if self.size is not None:
+            yield self
+            return
+        with tempfile.TemporaryFile() as copy:
+            copy.writelines(self.rest())
+            copy.seek(0)
+            yield Source(copy, self.name)
 
     def require_end(self) -> None:
         """Reaching the end is also what makes a compressed file check its sum."""

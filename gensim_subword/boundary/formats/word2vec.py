@@ -2,13 +2,12 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from typing import IO
+from collections.abc import Iterator
 
 import numpy as np
 
 from ...foundations.arrays import Floats
-from ...foundations.files import decoding
+from ...foundations.files import BinaryFile, decoding, writing
 from ...foundations.ngrams import MAX_WORD_LENGTH, Word, check_length
 from ...foundations.sampling import keep_thresholds
 from ...foundations.settings import Settings
@@ -16,6 +15,7 @@ from ...training.inputs import InputTable
 from ...training.outputs import OutputTable
 from ...training.state import History, ModelState
 from ...training.vocabulary import Vocabulary
+from ..keys import KeyedVectors
 from .source import Source
 from .words import decoded, encoded
 
@@ -27,10 +27,12 @@ _LONGEST_LINE = 1 << 22  # room for the longest word and the longest vector
 _SAMPLE = 1 << 16
 
 
-def read_word2vec(source: Source, encoding: str = "utf-8") -> ModelState:
+def read_word2vec(source: Source, encoding: str = "utf-8", errors: str = "strict") -> ModelState:
     """Counts are not stored, so as in gensim they fall by one from each word to the next."""
     binary = _is_binary(source.peek(_SAMPLE))
-    words, vectors = (_read_binary if binary else _read_text)(source, encoding)
+    words, vectors = (
+        _read_binary(source, encoding) if binary else _read_text(source, encoding, errors)
+    )
     if not np.isfinite(vectors).all():
         word = words[np.flatnonzero(~np.isfinite(vectors).all(axis=1))[0]]
         raise source.damaged(f"the vector of {word!r:.60} is not finite")
@@ -78,12 +80,12 @@ def _read_binary(source: Source, encoding: str) -> tuple[list[Word], Floats]:
     return words, vectors
 
 
-def _read_text(source: Source, encoding: str) -> tuple[list[Word], Floats]:
+def _read_text(source: Source, encoding: str, errors: str) -> tuple[list[Word], Floats]:
     """The header may be left out, as GloVe leaves it."""
     words: list[Word] = []
     numbers = bytearray()
     count, size, ended = None, 0, True
-    for number, raw in enumerate(_lines(source, encoding), 1):
+    for number, raw in enumerate(_lines(source, encoding, errors), 1):
         line = raw.strip(" \t\r\n")
         if not line:
             continue
@@ -120,11 +122,11 @@ def _read_text(source: Source, encoding: str) -> tuple[list[Word], Floats]:
     return words, np.frombuffer(numbers, np.float32).reshape(-1, size)
 
 
-def _lines(source: Source, encoding: str) -> Iterator[str]:
+def _lines(source: Source, encoding: str, errors: str) -> Iterator[str]:
     """Only a line feed ends a line: published words hold every other kind of break."""
     name = codecs.lookup(encoding).name
     decoder, unfinished = (
-        codecs.getincrementaldecoder("utf-8-sig" if name == "utf-8" else name)(),
+        codecs.getincrementaldecoder("utf-8-sig" if name == "utf-8" else name)(errors),
         "",
     )
     with decoding(source.name, encoding):
@@ -140,17 +142,32 @@ def _not_a_model(source: Source, why: str) -> ValueError:
     return ValueError(f"{source.name} is not a model of ours, fastText's or word2vec's: {why}")
 
 
-def write_word2vec(
-    stream: IO[bytes],
-    words: Sequence[Word],
-    vectors: Iterable[Floats],
-    binary: bool,
-    header: tuple[int, int] | None,
+def save_word2vec(
+    keyed: KeyedVectors,
+    fname: BinaryFile,
+    fvocab: BinaryFile | None = None,
+    binary: bool = False,
+    total_vec: int | None = None,
+    write_header: bool = True,
+    prefix: str = "",
+    append: bool = False,
+    sort_attr: str = "count",
 ) -> None:
-    spellings = encoded(words, "utf-8", b" \t\r\n\0", "word2vec's format")
-    if header is not None:
-        stream.write(b"%d %d\n" % header)
-    for spelling, vector in zip(spellings, vectors, strict=True):
-        numbers = vector.astype("<f4")
-        body = numbers.tobytes() if binary else " ".join(map(str, numbers)).encode() + b"\n"
-        stream.write(spelling + b" " + body)
+    """gensim's `save_word2vec_format`, but atomic, and refusing a word that would corrupt it."""
+    ranks = keyed.expandos.get(sort_attr)
+    if ranks is None and fvocab is not None:
+        raise ValueError(f"fvocab lists each word's {sort_attr!r}, which these words do not have")
+    order = np.arange(len(keyed)) if ranks is None else np.argsort(-1.0 * ranks, kind="stable")
+    words = [f"{prefix}{keyed.index_to_key[i]}" for i in order]
+    spellings = encoded(words, "utf-8", "strict", b" \t\r\n\0", "word2vec's format")
+    with writing(fname, append) as stream:
+        if write_header:
+            stream.write(b"%d %d\n" % (total_vec or len(words), keyed.vector_size))
+        for spelling, index in zip(spellings, order, strict=True):
+            numbers = keyed.vectors[index].astype("<f4")
+            body = numbers.tobytes() if binary else " ".join(map(str, numbers)).encode() + b"\n"
+            stream.write(spelling + b" " + body)
+    if fvocab is not None:
+        with writing(fvocab, append) as stream:
+            for spelling, index in zip(spellings, order, strict=True):
+                stream.write(spelling + f" {ranks[index]}\n".encode())

@@ -12,13 +12,13 @@ def decoded(spelling: bytes, encoding: str) -> str:
 
 
 def encoded(
-    words: Sequence[Word], encoding: str, forbidden: bytes, format_name: str
+    words: Sequence[Word], encoding: str, errors: str, forbidden: bytes, format_name: str
 ) -> list[bytes]:
     """Refuse any word that would not be read back as it is."""
     spellings: dict[bytes, None] = {}
     for word in words:
         try:
-            spelling = str(word).encode(encoding, "surrogateescape")
+            spelling = str(word).encode(encoding, errors)
         except UnicodeEncodeError:
             problem = f"it cannot be written in {encoding}"
         else:

@@ -1,0 +1,134 @@
+"""`gensim-subword train`: from text to a saved model."""
+
+import io
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..foundations.files import check_writable
+from .formats import format_flag, format_of, size_of
+from .options import given_settings, settings_flags
+
+# fastText's own defaults. gensim's leave every word of a book pointing the same way.
+_PROSE: dict[str, Any] = {"tokenizer": "words", "sg": 1, "alpha": 0.05, "sample": 1e-4}
+_ENOUGH_WORDS = 5_000_000  # over all epochs
+_FEWEST_EPOCHS, _MOST_EPOCHS = 5, 40
+
+_EXAMPLE_CORPUS = "lee_background.cor"
+_EXAMPLE_WORDS = {"cricket": "known", "afganistan": "misspelt, never seen"}
+
+
+@click.command("train")
+@click.argument("corpus", nargs=-1, type=click.Path(exists=True, allow_dash=True))
+@click.option("-o", "--output", type=click.Path(path_type=Path), help="Where to save the model.")
+@format_flag
+@click.option(
+    "--prose",
+    is_flag=True,
+    help="The text is raw prose: short for --tokenizer words --sg --alpha 0.05 --sample 0.0001, "
+    f"with up to {_MOST_EPOCHS} epochs for a short text.",
+)
+@click.option(
+    "--checkpoint",
+    type=click.Path(),
+    is_flag=False,
+    flag_value="",
+    metavar="[FILE]",
+    help="Save progress in FILE (by default OUTPUT.checkpoint), and resume from it if it exists.",
+)
+@click.option(
+    "--pretrained",
+    type=click.Path(exists=True, dir_okay=False),
+    help="Start known words from the vectors in this model, .bin or .vec file.",
+)
+@click.option("--freeze", is_flag=True, help="Keep the --pretrained words' vectors as they are.")
+@settings_flags()
+def command(
+    corpus: tuple[str, ...],
+    output: Path | None,
+    format_name: str | None,
+    prose: bool,
+    checkpoint: str | None,
+    pretrained: str | None,
+    freeze: bool,
+    **options: Any,
+) -> None:
+    """Train word vectors on CORPUS: files (compressed too), folders, or - for standard input.
+
+    A line is a sentence, and spaces separate words. With no CORPUS, train on the news articles
+    that gensim ships, and show some neighbours.
+    """
+    if output is None and (corpus or checkpoint == ""):
+        raise click.UsageError("say where to save the model with -o MODEL")
+    if freeze and not pretrained:
+        raise click.UsageError("--freeze needs --pretrained")
+    checkpoint = f"{output}.checkpoint" if checkpoint == "" else checkpoint
+    _check_targets([Path(path) for path in (output, checkpoint) if path], corpus)
+
+    from ..boundary.examples import shipped_file
+    from ..models.checkpoints import Checkpoints
+    from ..models.fasttext import FastText
+    from ..models.writing import write_model
+
+    given, started = given_settings(options), time.perf_counter()
+    prose = prose or not corpus
+    model = FastText(**(_PROSE if prose else {}) | given, progress=sys.stderr.isatty())
+    checkpoints = Checkpoints(checkpoint) if checkpoint else None
+    if not corpus:
+        click.echo("No corpus given (- is standard input), so training on gensim's Lee corpus.")
+    files = [_input(name, model.encoding) for name in corpus] or [shipped_file(_EXAMPLE_CORPUS)]
+    text = model._read(None, files)
+    if prose and "epochs" not in given:
+        model.epochs = min(
+            max(_ENOUGH_WORDS // (text.total_words + 1), _FEWEST_EPOCHS), _MOST_EPOCHS
+        )
+
+    if checkpoints and checkpoints.resume(model, text):
+        click.echo(f"Resuming epoch {checkpoints.first_epoch + 1} from {checkpoint}.")
+    else:
+        model._build_from(text, model._settings, update=False, trim_rule=None)
+        if pretrained:
+            found = model.use_pretrained(pretrained, freeze)
+            click.echo(f"{len(found):,} of {len(model.wv):,} words start from {pretrained}.")
+    model._train_on(text, course=checkpoints)
+    click.echo(
+        f"Trained {len(model.wv):,} words on {text.total_words:,} tokens, {model.epochs} epochs "
+        f"in {time.perf_counter() - started:.1f} s; loss {model.epoch_losses[-1]:.3f}."
+    )
+
+    if output is not None:
+        write_model(model, output, format_name or format_of(output))
+        click.echo(f"Saved {output} ({size_of(output)}).")
+    if checkpoints:
+        checkpoints.path.unlink(missing_ok=True)
+    if not corpus:
+        _show_neighbours(model.wv)
+    elif not prose and "epochs" not in given and text.total_words * model.epochs < _ENOUGH_WORDS:
+        click.echo("So little text needs more training: try --prose, or --sg --epochs 30.")
+
+
+def _check_targets(targets: list[Path], corpus: tuple[str, ...]) -> None:
+    """Find out before training that a file cannot be written, or would destroy the text."""
+    places = [target.expanduser().resolve() for target in targets]
+    if len(set(places)) < len(places):
+        raise click.UsageError("the checkpoint and the model need different names")
+    sources = [Path(name).resolve() for name in corpus if name != "-"]
+    for target, place in zip(targets, places, strict=True):
+        check_writable(target)
+        if any(place.is_relative_to(source) for source in sources):
+            raise click.UsageError(f"{target} would be part of the corpus; write it elsewhere")
+
+
+def _input(name: str, encoding: str) -> Any:
+    return io.TextIOWrapper(sys.stdin.buffer, encoding) if name == "-" else name
+
+
+def _show_neighbours(vectors: Any) -> None:
+    for word, note in _EXAMPLE_WORDS.items():
+        if word in vectors:
+            click.echo(f"\n{word} ({note})")
+            for neighbour, cosine in vectors.most_similar(word, topn=5):
+                click.echo(f"  {cosine:.2f}  {neighbour}")
