@@ -49,17 +49,22 @@ def random_rows(count: int, vector_size: int, seed: int) -> Floats:
 def with_words(table: InputTable, words: Sequence[Word], seed: int) -> InputTable:
     """A table for `words`, which start with those of `table`. No old vector changes."""
     old, size = table.words, table.vector_size
+    starts, buckets = table.ngrams.buckets_of_all(words[old:])
     if table.index is None:
         data, index = new_rows(len(words) + table.ngrams.bucket, size), None
         data[len(words) :, :size] = table.data[old:, :size]
     else:
-        index, sources = _share_rows(table.index, *table.ngrams.buckets_of_all(words[old:]))
+        index, sources = _share_rows(table.index, starts, buckets)
         index[:, 1] += len(words)
         data = new_rows(len(words) + len(sources), size)
         kept = np.flatnonzero(sources)
         for batch in np.array_split(kept, len(kept) // _WORDS_A_BATCH + 1):
             data[len(words) + batch, :size] = table.data[sources[batch] - 1, :size]
     data[: len(words), :size] = random_rows(len(words), size, seed)
+    if table.composition == "mean":
+        # gensim starts a word as the mean of n + 1 random rows, and ours has one. Without this
+        # factor the start is that much nearer zero, where training is slow to leave.
+        data[old : len(words)] *= np.sqrt(np.diff(starts) + 1, dtype=np.float32)[:, None]
     data[:old, :size] = table.own_rows
     return dataclasses.replace(table, data=data, words=len(words), index=index)
 
