@@ -12,5 +12,9 @@ class NothingToLearnError(ValueError, RuntimeError):
     """The corpus and the settings leave nothing to train on."""
 
 
+class SupervisedModelError(ValueError, NotImplementedError):
+    """A fastText file holds a classifier, not word vectors."""
+
+
 class DivergenceError(FloatingPointError):
     """The weights grew without bound."""

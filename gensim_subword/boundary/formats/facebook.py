@@ -11,6 +11,7 @@ from typing import IO, NamedTuple
 import numpy as np
 
 from ...foundations.arrays import Floats, Ints
+from ...foundations.errors import SupervisedModelError
 from ...foundations.files import BinaryFile, writing
 from ...foundations.huffman import Tree
 from ...foundations.ngrams import MAX_WORD_LENGTH, Ngrams, Word
@@ -112,7 +113,7 @@ def _read_arguments(source: Source, modern: bool) -> _Arguments:
             "load the .vec file that floret wrote beside it"
         )
     if arguments.model == _SUPERVISED:
-        raise ValueError(
+        raise SupervisedModelError(
             f"{source.name} is a supervised fastText classifier (plain, or a quantised .ftz), "
             "and only cbow and skipgram models can be read"
         )
