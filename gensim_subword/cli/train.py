@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from ..foundations.files import check_writable
+from .clusters import cluster_flags, train_on_cluster, wants_cluster
 from .formats import format_flag, format_of, size_of
 from .options import given_settings, settings_flags
 
@@ -45,6 +46,8 @@ _EXAMPLE_WORDS = {"cricket": "known", "afganistan": "misspelt, never seen"}
     help="Start known words from the vectors in this model, .bin or .vec file.",
 )
 @click.option("--freeze", is_flag=True, help="Keep the --pretrained words' vectors as they are.")
+@cluster_flags
+@click.option("--shards", type=int, help="Parts trained at once on a cluster.  [default: by size]")
 @settings_flags()
 def command(
     corpus: tuple[str, ...],
@@ -54,6 +57,9 @@ def command(
     checkpoint: str | None,
     pretrained: str | None,
     freeze: bool,
+    scheduler: str | None,
+    local_cluster: int | None,
+    shards: int | None,
     **options: Any,
 ) -> None:
     """Train word vectors on CORPUS: files (compressed too), folders, or - for standard input.
@@ -67,21 +73,55 @@ def command(
         raise click.UsageError("--freeze needs --pretrained")
     checkpoint = f"{output}.checkpoint" if checkpoint == "" else checkpoint
     _check_targets([Path(path) for path in (output, checkpoint) if path], corpus)
+    if shards is not None and scheduler is None and local_cluster is None:
+        raise click.UsageError("--shards needs --scheduler or --local-cluster")
 
-    from ..boundary.examples import shipped_file
-    from ..models.checkpoints import Checkpoints
-    from ..models.fasttext import FastText
     from ..models.writing import write_model
 
     given, started = given_settings(options), time.perf_counter()
     prose = prose or not corpus
-    model = FastText(**(_PROSE if prose else {}) | given, progress=sys.stderr.isatty())
+    settings = (_PROSE if prose else {}) | given
+    if wants_cluster(scheduler, local_cluster, pretrained=pretrained):
+        settings |= {"shards": shards, "checkpoint": checkpoint}
+        model = train_on_cluster(scheduler, local_cluster, corpus, **settings)
+    else:
+        model = _train_here(corpus, settings, prose, checkpoint, pretrained, freeze)
+    tokens = model.corpus_total_words
+    click.echo(
+        f"Trained {len(model.wv):,} words on {tokens:,} tokens, {model.epochs} epochs "
+        f"in {time.perf_counter() - started:.1f} s; loss {model.epoch_losses[-1]:.3f}."
+    )
+
+    if output is not None:
+        write_model(model, output, format_name or format_of(output))
+        click.echo(f"Saved {output} ({size_of(output)}).")
+    if checkpoint:
+        Path(checkpoint).expanduser().unlink(missing_ok=True)
+    if not corpus:
+        _show_neighbours(model.wv)
+    elif not prose and "epochs" not in given and tokens * model.epochs < _ENOUGH_WORDS:
+        click.echo("So little text needs more training: try --prose, or --sg --epochs 30.")
+
+
+def _train_here(
+    corpus: tuple[str, ...],
+    settings: dict[str, Any],
+    prose: bool,
+    checkpoint: str | None,
+    pretrained: str | None,
+    freeze: bool,
+) -> Any:
+    from ..boundary.examples import shipped_file
+    from ..models.checkpoints import Checkpoints
+    from ..models.fasttext import FastText
+
+    model = FastText(**settings, progress=sys.stderr.isatty())
     checkpoints = Checkpoints(checkpoint) if checkpoint else None
     if not corpus:
         click.echo("No corpus given (- is standard input), so training on gensim's Lee corpus.")
     files = [_input(name, model.encoding) for name in corpus] or [shipped_file(_EXAMPLE_CORPUS)]
     text = model._read(None, files)
-    if prose and "epochs" not in given:
+    if prose and "epochs" not in settings:
         model.epochs = min(
             max(_ENOUGH_WORDS // (text.total_words + 1), _FEWEST_EPOCHS), _MOST_EPOCHS
         )
@@ -94,20 +134,7 @@ def command(
             found = model.use_pretrained(pretrained, freeze)
             click.echo(f"{len(found):,} of {len(model.wv):,} words start from {pretrained}.")
     model._train_on(text, course=checkpoints)
-    click.echo(
-        f"Trained {len(model.wv):,} words on {text.total_words:,} tokens, {model.epochs} epochs "
-        f"in {time.perf_counter() - started:.1f} s; loss {model.epoch_losses[-1]:.3f}."
-    )
-
-    if output is not None:
-        write_model(model, output, format_name or format_of(output))
-        click.echo(f"Saved {output} ({size_of(output)}).")
-    if checkpoints:
-        checkpoints.path.unlink(missing_ok=True)
-    if not corpus:
-        _show_neighbours(model.wv)
-    elif not prose and "epochs" not in given and text.total_words * model.epochs < _ENOUGH_WORDS:
-        click.echo("So little text needs more training: try --prose, or --sg --epochs 30.")
+    return model
 
 
 def _check_targets(targets: list[Path], corpus: tuple[str, ...]) -> None:

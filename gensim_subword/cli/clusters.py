@@ -1,0 +1,109 @@
+"""The flags that send a command to a Dask cluster, and what the commands do there."""
+
+import logging
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from ..models.fasttext import FastText
+    from ..text.encoder import TextEncoder
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def cluster_flags(command: Command) -> Command:
+    command = click.option(
+        "--local-cluster",
+        type=click.IntRange(1, 1024),
+        metavar="N",
+        help="Run on a Dask cluster of N processes on this machine.",
+    )(command)
+    text = "Run on this Dask cluster, whose workers see the files at the same paths."
+    return click.option("--scheduler", metavar="ADDRESS", help=text)(command)
+
+
+def wants_cluster(scheduler: str | None, local_cluster: int | None, **unusable: object) -> bool:
+    """Whether one was asked for. The flags in `unusable` must not come with it."""
+    if scheduler is None and local_cluster is None:
+        return False
+    if scheduler is not None and local_cluster is not None:
+        raise click.UsageError("give --scheduler or --local-cluster, not both")
+    if scheduler == "":
+        raise click.UsageError("--scheduler needs an address, such as tcp://HOST:8786")
+    for name, value in unusable.items():
+        if value:
+            raise click.UsageError(f"--{name.replace('_', '-')} cannot be used on a cluster")
+    return True
+
+
+def train_on_cluster(
+    scheduler: str | None, local_cluster: int | None, corpus: tuple[str, ...], **arguments: Any
+) -> "FastText":
+    from .. import cluster
+
+    if not corpus or "-" in corpus:
+        raise click.UsageError("a cluster needs CORPUS as files or folders")
+    with _client(scheduler, local_cluster) as client:
+        return cluster.train(corpus, client, progress=sys.stderr.isatty(), **arguments)
+
+
+def embed_on_cluster(
+    scheduler: str | None,
+    local_cluster: int | None,
+    encoder: "TextEncoder",
+    texts: Path,
+    output: Path,
+    quiet: bool,
+    **options: Any,
+) -> None:
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    from .. import cluster
+
+    console = Console(stderr=True)
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    bar = Progress(
+        *columns, console=console, transient=True, disable=quiet or not console.is_terminal
+    )
+    with _client(scheduler, local_cluster) as client, bar:
+        task = bar.add_task("partitions", total=None)
+
+        def show(done: int, total: int) -> None:
+            bar.update(task, completed=done, total=total)
+
+        done = cluster.embed(encoder, texts, output, client, progress=show, **options)
+    if not quiet:
+        earlier = f"; {done.skipped:,} were there already" if done.skipped else ""
+        files = done.partitions - done.skipped
+        click.echo(f"Wrote {done.rows:,} rows in {files:,} files to {output}{earlier}", err=True)
+
+
+@contextmanager
+def _client(scheduler: str | None, local_cluster: int | None) -> Iterator[Any]:
+    """Also shows what the job has to say of lost workers, resuming and the like."""
+    from .. import cluster
+
+    logger, handler = logging.getLogger(cluster.__name__), _Notes(logging.WARNING)
+    logger.addHandler(handler)
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: logger.warning("%s", message)
+            if local_cluster is None:
+                yield scheduler
+            else:
+                with cluster.local_cluster(local_cluster) as client:
+                    yield client
+    finally:
+        logger.removeHandler(handler)
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        click.echo(f"warning: {record.getMessage()}", err=True)

@@ -1,0 +1,58 @@
+"""Counting words across shards. Each worker adds up one slice of the distinct tokens."""
+
+import zlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..foundations.arrays import Ints
+from ..foundations.encoded import EncodedCorpus
+from ..foundations.ngrams import Word
+from ..training.vocabulary import Census
+
+
+class Counted(NamedTuple):
+    lines: str  # a word and a newline for each; Dask would walk through a list
+    counts: Ints
+    firsts: Ints  # these rise in the order in which one reader of all the shards meets the words
+
+    @classmethod
+    def of(cls, words: Sequence[Word], chosen: Ints, counts: Ints, firsts: Ints) -> "Counted":
+        return cls(
+            "".join([f"{words[i]}\n" for i in chosen.tolist()]), counts[chosen], firsts[chosen]
+        )
+
+    @property
+    def words(self) -> list[str]:
+        return self.lines.split("\n")[:-1]
+
+
+def deal(corpus: EncodedCorpus, shard: int, slices: int) -> list[Counted]:
+    """A shard's counts, by a hash of the word that is the same in every process."""
+    spellings = (str(word).encode("utf-8", "surrogatepass") for word in corpus.words)
+    homes = np.fromiter(map(zlib.crc32, spellings), np.int64, len(corpus.words)) % slices
+    firsts = np.arange(len(homes)) + (shard << 32)
+    return [
+        Counted.of(corpus.words, np.flatnonzero(homes == home), corpus.counts, firsts)
+        for home in range(slices)
+    ]
+
+
+def add_up(min_count: int, *shards: Counted) -> Counted:
+    """One slice's totals. Most distinct tokens are too rare, and never reach the client."""
+    index: dict[str, int] = {}
+    places = np.array([index.setdefault(w, len(index)) for part in shards for w in part.words], int)
+    counts = np.zeros(len(index), np.int64)
+    np.add.at(counts, places, np.concatenate([part.counts for part in shards]))
+    firsts = np.concatenate([part.firsts for part in shards])[np.unique(places, True)[1]]
+    # If no word is common enough, the error states the count of the commonest.
+    chosen = np.flatnonzero(counts >= min(min_count, counts.max(initial=0)))
+    return Counted.of(list(index), chosen, counts, firsts)
+
+
+def census_of(slices: Sequence[Counted]) -> Census:
+    words = [word for part in slices for word in part.words]
+    order = np.argsort(np.concatenate([part.firsts for part in slices]))
+    counts = np.concatenate([part.counts for part in slices])
+    return Census([words[i] for i in order.tolist()], counts[order])

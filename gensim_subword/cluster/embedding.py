@@ -1,0 +1,236 @@
+"""`embed`: a column of texts to a folder of Parquet files, on a cluster.
+
+A file's name holds its place and a digest of the encoder and of its own input. So the folder's
+listing alone says what is done, and shows any file that another job wrote.
+"""
+
+import copy
+import hashlib
+import logging
+import os
+import re
+import uuid
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
+from importlib.metadata import version
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import dask
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from dask.tokenize import tokenize
+from distributed import Client, KilledWorker, as_completed
+
+from ..foundations.files import PathLike, replacing
+from ..foundations.settings import Settings
+from ..text.encoder import TextEncoder
+from .connection import connected, live_workers
+from .partitions import TEXT_COLUMN, Frame, Partition, partition_files
+
+logger = logging.getLogger(__name__)
+
+_PART = re.compile(r"part-([0-9]{7})-[0-9a-f]{16}\.parquet")
+_UNFINISHED = re.compile(r"\.[0-9a-f]+\." + _PART.pattern)
+_COMPLETE = "_SUCCESS"
+
+
+class Embedded(NamedTuple):
+    """What one run did. Rows of partitions that were already there are not counted."""
+
+    partitions: int
+    skipped: int
+    rows: int
+    empty: int  # rows with no usable word, whose vectors are zero
+
+
+class _Job(NamedTuple):
+    folder: Path
+    column: str | None
+    vector_column: str
+    digest: str
+
+
+def embed(
+    encoder: TextEncoder,
+    source: Any,
+    output: PathLike,
+    client: Client | str,
+    *,
+    column: str | None = None,
+    vector_column: str = "vector",
+    encoding: str = "utf-8-sig",
+    progress: Callable[[int, int], None] | None = None,
+) -> Embedded:
+    """Write `source`, with a column of vectors added, to the folder `output`.
+
+    Args:
+        source: A Dask DataFrame, or a Parquet or text file, or a folder of them.
+        output: A folder that this machine and every worker see at the same path. If it holds part
+            of the same job, only the rest is done; if of another, nothing is.
+        client: A Dask client, or a scheduler's address.
+        column: The column of texts, unless there is only one.
+        progress: Called with the number of partitions done, and their total.
+    """
+    if not isinstance(encoder, TextEncoder):
+        raise TypeError(f"expected a TextEncoder, such as TextEncoder(model.wv); got {encoder!r}")
+    encoder = copy.copy(encoder)
+    encoder.workers = 1  # Dask runs a partition on each thread.
+    encoder.encode([])
+    folder = Path(output).absolute()
+    partitions, column = _partitions(source, column, Settings(encoding=encoding).encoding, folder)
+    job = _Job(folder, column, vector_column, _digest_of(encoder, column, vector_column))
+
+    with connected(client) as client:
+        live_workers(client)
+        folder.mkdir(exist_ok=True)
+        if not all(client.run(os.path.isdir, str(folder)).values()):
+            raise FileNotFoundError(f"a worker cannot find {folder}; they all need it at that path")
+        names = _already_done(client, job, partitions)
+        missing = [number for number in range(len(partitions)) if number not in names]
+        rows = empty = 0
+        for number, name, written, zero in _write_all(client, job, encoder, partitions, missing):
+            names[number], rows, empty = name, rows + written, empty + zero
+            if progress is not None:
+                progress(len(names), len(partitions))
+    _mark_complete(folder, set(names.values()))
+    if empty:
+        logger.warning("%d of %d texts have no usable word, so their rows are zero", empty, rows)
+    return Embedded(len(partitions), len(partitions) - len(missing), rows, empty)
+
+
+def _partitions(
+    source: Any, column: str | None, encoding: str, folder: Path
+) -> tuple[list[Any], str | None]:
+    if isinstance(source, str | os.PathLike):
+        if folder.resolve().is_relative_to(Path(source).resolve()):
+            raise ValueError(f"the output {folder} must lie outside the input {source}")
+        partitions = partition_files(Path(source), encoding)
+        return partitions, column or (TEXT_COLUMN if hasattr(partitions[0], "encoding") else None)
+    if not (dask.is_dask_collection(source) and hasattr(source, "map_partitions")):
+        raise TypeError(f"source must be a path or a Dask DataFrame, not {type(source).__name__}")
+    frame = source if hasattr(source, "columns") else source.to_frame(source.name or TEXT_COLUMN)
+    keep_index = frame.index.name is not None
+    return [dask.delayed(Frame)(part, keep_index) for part in frame.to_delayed()], column
+
+
+def _digest_of(encoder: TextEncoder, *facts: object) -> str:
+    wv = encoder.wv
+    table = getattr(wv, "table", None)
+    pieces = [table.data, table.index] if table else [getattr(wv, "vectors_ngrams", None)]
+    digest = hashlib.sha256(ascii([wv.index_to_key, facts, version("gensim-subword")]).encode())
+    for array in wv.vectors, wv.expandos.get("count"), *pieces:
+        digest.update(b"" if array is None else np.ascontiguousarray(array).ravel().data)
+    cutting = [getattr(wv, name, None) for name in ("min_n", "max_n", "bucket", "tokenizer")]
+    cutting += [repr(table.ngrams), table.composition] if table else []
+    options = {k: v for k, v in vars(encoder).items() if k != "wv" and not k.startswith("_")}
+    options.setdefault("component_", None)
+    digest.update(tokenize(cutting, options).encode())
+    return digest.hexdigest()
+
+
+def _already_done(client: Client, job: _Job, partitions: list[Any]) -> dict[int, str]:
+    """The names of the finished files, after checking that every one belongs to this job."""
+    found = sorted(_listing(job.folder))
+    places = [
+        int(match[1]) if (match := _PART.fullmatch(name)) else len(partitions) for name in found
+    ]
+    names = [dask.delayed(_name)(job, at, partitions[at]) for at in places if at < len(partitions)]
+    _refuse_strangers(job.folder, set(found) - set(client.gather(client.compute(names))))
+    if len(found) < len(partitions):
+        (job.folder / _COMPLETE).unlink(missing_ok=True)
+    return dict(zip(places, found, strict=True))
+
+
+def _write_all(
+    client: Client, job: _Job, encoder: TextEncoder, partitions: list[Any], numbers: list[int]
+) -> Iterator[tuple[int, str, int, int]]:
+    if not numbers:
+        return
+    (shared,) = client.scatter([encoder], broadcast=True, hash=False)
+    write, run = dask.delayed(_write), uuid.uuid4().hex
+    futures = client.compute(
+        [
+            write(job, at, partitions[at], shared, dask_key_name=f"embed-{run}-{at}")
+            for at in numbers
+        ]
+    )
+    waiting = as_completed(futures, loop=client.loop)
+    del futures  # A finished task that is still wanted would run again if its worker died.
+    try:
+        for future in waiting:
+            yield future.result()
+    except (KilledWorker, CancelledError):
+        raise RuntimeError(
+            "workers were lost, perhaps for lack of memory; run again to do the missing partitions"
+        ) from None
+    finally:
+        waiting.clear()
+
+
+def _name(job: _Job, number: int, partition: Partition) -> str:
+    digest = hashlib.sha256((job.digest + partition.digest()).encode()).hexdigest()
+    return f"part-{number:07d}-{digest[:16]}.parquet"
+
+
+def _write(
+    job: _Job, number: int, partition: Partition, encoder: TextEncoder
+) -> tuple[int, str, int, int]:
+    name, rows, empty = _name(job, number, partition), 0, 0
+    tables = partition.tables()
+    first = next(tables)
+    column, width = _text_column(first.schema, job), encoder.wv.vector_size
+    schema = first.schema.append(pa.field(job.vector_column, pa.list_(pa.float32(), width)))
+    # Floats this varied gain nothing from a dictionary, from compression or from statistics.
+    others = [leaf.name for leaf in first.schema]
+    options = {"use_dictionary": others, "write_statistics": others}
+    options["compression"] = dict.fromkeys(others, "snappy")  # type: ignore[assignment]
+    with replacing(job.folder / name) as path, pq.ParquetWriter(path, schema, **options) as writer:
+        for table in filter(len, chain([first], tables)):
+            vectors, zero = encoder.encode(table[column])
+            added = pa.FixedSizeListArray.from_arrays(vectors.ravel(), width)
+            writer.write_table(pa.table([*table.columns, added], schema=schema))
+            rows, empty = rows + len(table), empty + len(zero)
+    return number, name, rows, empty
+
+
+def _text_column(schema: pa.Schema, job: _Job) -> str:
+    names = schema.names
+    if job.vector_column in names:
+        raise ValueError(f"the input already has a column called {job.vector_column!r}")
+    column = names[0] if job.column is None and len(names) == 1 else job.column
+    if column not in names:
+        problem = "choose a column" if column is None else f"there is no column called {column!r}"
+        raise ValueError(f"{problem}; the input has {', '.join(map(repr, names[:20]))}")
+    kind = schema.field(column).type
+    # Lists of tokens and categorical columns keep their strings in a value type.
+    values = str(getattr(kind, "value_type", kind))
+    if "string" not in values and values != "null":
+        raise ValueError(f"column {column!r} holds {kind}, not text")
+    return str(column)
+
+
+def _listing(folder: Path) -> set[str]:
+    """The files that a Parquet reader would take."""
+    return {path.name for path in folder.iterdir() if path.name[0] not in "._"}
+
+
+def _refuse_strangers(folder: Path, names: set[str]) -> None:
+    if names:
+        raise ValueError(
+            f"{folder} holds {min(names)}, which is not from this model, these options and this "
+            "input; name another folder, or empty this one"
+        )
+
+
+def _mark_complete(folder: Path, names: set[str]) -> None:
+    found = _listing(folder)
+    _refuse_strangers(folder, found - names)
+    if names - found:
+        raise FileNotFoundError(f"the workers' {folder} is not this machine's; it must be shared")
+    for path in folder.iterdir():
+        if _UNFINISHED.fullmatch(path.name):
+            path.unlink(missing_ok=True)
+    (folder / _COMPLETE).touch()
