@@ -10,7 +10,7 @@ from gensim.test.utils import datapath
 from gensim_subword_validation import Weights, read_bin
 from gensim_subword_validation.reference.bin_file import write_bin
 from gensim_subword_validation.reference.pieces import Formula, hash_bytes, ngrams
-from gensim_subword_validation.reference.update import Trainer
+from gensim_subword_validation.reference.update import Input, Target, Trainer
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -54,8 +54,10 @@ def test_a_step_descends_the_logistic_loss():
                 table[at] -= nudge
         return slopes
 
-    trainer = Trainer(weights)
-    owed, _ = trainer.step(inputs, "negative-sampling row", [0, 1, 1], labels, alpha)
+    trainer, held = Trainer(weights), [Input(vector.copy()) for vector in inputs]
+    targets = [Target("negative-sampling row", row, int(row == 0)) for row in (0, 1, 1)]
+    trainer.step(held, targets, alpha)
+    owed = [each.owed for each in held]
     moved = trainer.weights.negative_rows - outputs
     np.testing.assert_allclose(owed, -alpha * slope(inputs), atol=1e-8)
     np.testing.assert_allclose(moved, -alpha * slope(outputs), atol=1e-8)

@@ -83,11 +83,20 @@ def update_keeps_vectors(api: Any) -> object:
     return np.allclose(model.wv["ring"], before)
 
 
+def _first_word_rows(api: Any, **changes: Any) -> object:
+    model = _model(api, None, seed=7, **changes)
+    model.build_vocab(_SENTENCES)
+    return [round(float(weight), 6) for weight in model.wv.vectors_vocab[:3, 0]]
+
+
+@_probe
+def first_word_rows_without_ngrams(api: Any) -> object:
+    return _first_word_rows(api, max_n=0)
+
+
 @_probe
 def first_word_rows(api: Any) -> object:
-    model = _model(api, None, seed=7)
-    model.build_vocab(_SENTENCES)
-    return model.wv.vectors_vocab[:, 0].tolist()
+    return _first_word_rows(api)
 
 
 @_probe
@@ -100,6 +109,21 @@ def ngram_rows_start_at_zero(api: Any) -> object:
     model = _model(api, None)
     model.build_vocab(_SENTENCES)
     return not model.wv.vectors_ngrams.any()
+
+
+@_probe
+def same_start_and_no_chance_give_gensims_steps(api: Any) -> object:
+    def change(api: Any) -> Any:
+        sentences = [["to", "to", "be"]] * 20  # two words have only one tree
+        model = _model(api, None, sg=1, hs=1, negative=0, shrink_windows=False, min_alpha=0.025)
+        model.build_vocab(sentences)
+        model.wv.vectors_vocab[:] = 0.5 * np.eye(2, model.vector_size)
+        model.wv.vectors_ngrams = np.zeros_like(model.wv.vectors_ngrams)
+        model.train(sentences, total_examples=len(sentences), epochs=1)
+        return model.wv.vectors_vocab - 0.5 * np.eye(2, model.vector_size)
+
+    ours, theirs = change(api), change(fasttext)
+    return bool(np.linalg.norm(ours - theirs) < 0.05 * np.linalg.norm(theirs))
 
 
 @_probe

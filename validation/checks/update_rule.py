@@ -26,7 +26,7 @@ def run(check: Check, subject: Subject, trial: Trial) -> None:
     with check.ask("gensim", question, tolerance=1.0) as finding:
         finding.about_subject = False
         follow(finding, Gensim(), trial, {})
-    question = "Given its schedule and draws, it follows the subject, in shares of rounding"
+    question = "With the subject's schedule and draws it follows the subject, in shares of rounding"
     with check.ask("subject", question, tolerance=1.0) as finding:
         follow(finding, subject, trial, {})
     question = "Training moves the rows of every word and n-gram, and no others"
@@ -42,6 +42,11 @@ def follow(finding: Finding, subject: Subject, trial: Trial, rule: Settings) -> 
         settings = trial.small(**{"cbow_mean": 1, **SETTINGS, **variant, **rule})
         replay = subject.replay(sentences, settings)
         _compare(finding, name, replay, sum_rule=bool(rule))
+    # Only an exact sigmoid can be followed far enough to show what happens between batches.
+    if not replay.sigmoid_error:
+        settings = trial.small(**{**SETTINGS, "window": 7, "epochs": 1, "cbow_mean": 1, **rule})
+        replay = subject.replay(trial.corpus.excerpt(4500), {**settings, "batch_words": 1000})
+        _compare(finding, "skip-gram-ns, a long run", replay, sum_rule=bool(rule))
 
 
 def _compare(finding: Finding, variant: str, replay: Replay, sum_rule: bool) -> None:
@@ -49,15 +54,15 @@ def _compare(finding: Finding, variant: str, replay: Replay, sum_rule: bool) -> 
     replay.schedule(trainer)
     if not moved_rows(replay.start.word_rows, trainer.weights.word_rows):
         raise ValueError(f"the schedule for {variant} moved nothing")
-    for name, expected in trainer.weights.tables().items():
+    tables = trainer.weights.tables()
+    longest = max(np.linalg.norm(table, axis=1).max() for table in tables.values())
+    for name, expected in tables.items():
         errors = np.linalg.norm(replay.end.tables()[name] - expected, axis=1)
-        # Each of a row's writes can round it by half an epsilon, and so can each term of a sum.
-        largest = np.linalg.norm(expected, axis=1).max()
-        allowed = EPSILON * largest * (1 + trainer.writes[name])
-        allowed += (replay.sigmoid_error + EPSILON) * trainer.slack[name] * _FEEDBACK
-        for row in np.flatnonzero((errors != 0) | (trainer.writes[name] > 0)):
+        allowed = EPSILON * longest * (1 + trainer.roundings[name])
+        allowed += replay.sigmoid_error * trainer.slack[name] * _FEEDBACK
+        for row in np.flatnonzero((errors != 0) | (trainer.roundings[name] > 0)):
             text = f"{variant}: {name} {row} is off by {errors[row]:.3g}, over {allowed[row]:.3g}"
-            finding.record(errors[row] / allowed[row], text, trainer.writes[name][row])
+            finding.record(errors[row] / allowed[row], text, trainer.roundings[name][row])
 
 
 def _rows_that_move(finding: Finding, subject: Subject, trial: Trial, mode: str) -> None:

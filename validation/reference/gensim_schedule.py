@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..protocol import Sentences, Settings
-from ..weights import Floats
-from .update import Trainer
+from .update import Input, Target, Trainer
 
 DESCRIPTION = (
     "In skip-gram the centre word is the input and each context word in turn is the target, with "
@@ -49,25 +48,22 @@ class GensimSchedule:
             input_divisor, change_divisor = max(rows - 1, 1), 1
         else:
             input_divisor, change_divisor = (rows, 1) if self.settings["cbow_mean"] else (1, rows)
-        for table, decisions in self._decisions(target).items():
-            hidden: Floats = np.sum([trainer.row_sum(word) for word in inputs], 0) / input_divisor
-            change, slack = np.zeros_like(hidden), 0.0
-            for row, label in decisions:
-                owed, more = trainer.step(
-                    hidden[None], table, [row], np.array([label]), self.settings["alpha"]
-                )
-                change, slack = change + owed[0], slack + more
-            for word in inputs:
-                trainer.add(word, change / change_divisor, slack / change_divisor)
+        for targets in self._tree_targets(target), self._sampled_targets(target):
+            if targets:
+                hidden = Input(np.sum([trainer.row_sum(w) for w in inputs], 0) / input_divisor)
+                for each in targets:
+                    trainer.step([hidden], [each], self.settings["alpha"])
+                for word in inputs:
+                    trainer.add(word, hidden, 1 / change_divisor)
 
-    def _decisions(self, target: int) -> dict[str, list[tuple[int, int]]]:
-        decisions = {}
-        if self.settings["hs"]:
-            rows, branches = self.paths[target]
-            decisions["tree row"] = [(row, 1 - b) for row, b in zip(rows, branches, strict=True)]
-        if self.settings["negative"]:
-            # A negative that is the target itself is dropped, and not drawn again.
-            negatives = self.settings["negative"] if target != self.negative_word else 0
-            decisions["negative-sampling row"] = [(target, 1)]
-            decisions["negative-sampling row"] += [(self.negative_word, 0)] * negatives
-        return decisions
+    def _tree_targets(self, word: int) -> list[Target]:
+        path = zip(*self.paths[word], strict=True) if self.settings["hs"] else ()
+        return [Target("tree row", row, 1 - branch) for row, branch in path]
+
+    def _sampled_targets(self, word: int) -> list[Target]:
+        if not self.settings["negative"]:
+            return []
+        # A negative that is the target itself is dropped, and not drawn again.
+        negatives = self.settings["negative"] if word != self.negative_word else 0
+        rows = [(word, 1)] + [(self.negative_word, 0)] * negatives
+        return [Target("negative-sampling row", row, label) for row, label in rows]

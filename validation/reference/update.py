@@ -1,7 +1,9 @@
 """The gradient step, in float64 with the true sigmoid. A schedule decides when to take it."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -10,11 +12,34 @@ from ..weights import Floats, Weights
 from .pieces import Formula
 
 
+class Target(NamedTuple):
+    table: str  # "negative-sampling row" or "tree row"
+    row: int
+    label: int  # 1 or 0
+
+
+@dataclass
+class Input:
+    """A composed vector, and the gradients that its rows are still owed."""
+
+    vector: Floats
+    gain: float = 0.0  # how far the vector follows its gradients before they are written back
+    owed: Floats | float = 0.0
+    slack: float = 0.0
+    pushes: int = 0
+
+    def push(self, gradient: Floats | float, slack: float) -> None:
+        self.vector = self.vector + self.gain * gradient
+        self.owed, self.slack = self.owed + gradient, self.slack + slack
+        self.pushes += 1
+
+
 class Trainer:
     """Holds a copy of the weights, and moves them as a schedule asks.
 
     `slack` bounds, to first order, how far each row could end up from here if every sigmoid were
     off by one. Times an implementation's sigmoid error, it is the tolerance for that row.
+    `roundings` counts the additions behind each row, every one of which float32 would round.
     """
 
     def __init__(self, start: Weights, sum_rule: bool = False) -> None:
@@ -32,7 +57,7 @@ class Trainer:
         self.buckets = [Formula(start, sum_rule).buckets(word) for word in start.words]
         self._tables = self.weights.tables()
         self.slack = {name: np.zeros(len(table)) for name, table in self._tables.items()}
-        self.writes = {name: np.zeros(len(table)) for name, table in self._tables.items()}
+        self.roundings = {name: np.zeros(len(table)) for name, table in self._tables.items()}
 
     def row_count(self, word: int) -> int:
         return 1 + len(self.buckets[word])
@@ -41,26 +66,34 @@ class Trainer:
         """The word's own row plus the rows of its n-grams."""
         return self.weights.word_rows[word] + self.weights.ngram_rows[self.buckets[word]].sum(0)
 
-    def step(
-        self, inputs: Floats, table: str, targets: Sequence[int], labels: Floats, alpha: float
-    ) -> tuple[Floats, float]:
-        """Score every input against every target, then move the targets.
+    def row_gain(self, word: int) -> int:
+        """How far add() moves row_sum(). A row that occurs twice moves twice, and counts twice."""
+        return 1 + sum(times**2 for times in Counter(self.buckets[word]).values())
 
-        Returns the change that each input is owed, and its slack. A label is 1 or 0.
-        """
-        outputs = self._tables[table][targets]
-        gradients = alpha * (labels - expit(inputs @ outputs.T))
-        slack = alpha * np.linalg.norm(inputs, axis=1).sum()
-        self._write(table, targets, gradients.T @ inputs, slack)
-        return gradients @ outputs, alpha * float(np.linalg.norm(outputs, axis=1).sum())
+    def step(self, inputs: Sequence[Input], targets: Sequence[Target], alpha: float) -> None:
+        """Score every input against every target, then move the inputs, and last the targets."""
+        outputs = np.array([self._tables[table][row] for table, row, _ in targets])
+        scores = np.array([each.vector for each in inputs]) @ outputs.T
+        errors = alpha * (np.array([target.label for target in targets]) - expit(scores))
+        changes, target_slack = np.zeros_like(outputs), 0.0
+        input_slack = alpha * float(np.linalg.norm(outputs, axis=1).sum())
+        for each, error in zip(inputs, errors, strict=True):
+            changes += error[:, None] * each.vector
+            target_slack += alpha * float(each.vector @ each.vector) ** 0.5
+            each.push(error @ outputs, input_slack)
+        for (table, row, _), change in zip(targets, changes, strict=True):
+            self._write(table, row, change, target_slack, len(inputs))
 
-    def add(self, word: int, change: Floats, slack: float = 0.0) -> None:
-        """Add a change, undivided, to every row of a word, once for each time the row occurs."""
-        self._write("word row", [word], change, slack)
-        self._write("bucket", self.buckets[word], change, slack)
+    def add(self, word: int, source: Input, share: float = 1.0) -> None:
+        """Add what an input is owed to every row of a word, once for each time the row occurs."""
+        update = source.owed * share, source.slack * share, source.pushes
+        self._write("word row", word, *update)
+        for bucket in self.buckets[word]:
+            self._write("bucket", bucket, *update)
 
-    def _write(self, table: str, rows: Sequence[int], change: Floats, slack: float) -> None:
-        at = np.array(rows, dtype=np.intp)
-        np.add.at(self._tables[table], at, change)
-        np.add.at(self.slack[table], at, slack)
-        np.add.at(self.writes[table], at, 1)
+    def _write(
+        self, table: str, row: int, change: Floats | float, slack: float, terms: int
+    ) -> None:
+        self._tables[table][row] += change
+        self.slack[table][row] += slack
+        self.roundings[table][row] += 1 + terms
