@@ -18,6 +18,7 @@ from ..foundations.token_lists import Sentences
 from ..training import schedule
 from ..training.network import made_trainable
 from ..training.progress import Progress, ProgressListener
+from ..training.reproducible import RoundTrainer
 from ..training.trainer import Tally, Trainer
 from .head_start import HeadStartMethods
 from .progress_bar import listening
@@ -100,7 +101,7 @@ class EmbeddingModel(HeadStartMethods):
         state = made_trainable(self._state())
         self._outputs = state.outputs
         self._set_inputs(state.inputs)
-        return Trainer(state, corpus)
+        return (RoundTrainer if state.settings.reproducible else Trainer)(state, corpus)
 
     def _weights_changed(self, training_is_over: bool) -> None:
         raise NotImplementedError
@@ -123,7 +124,7 @@ class EmbeddingModel(HeadStartMethods):
         kept = predictions = 0
         try:
             trainer = self._new_trainer(corpus)
-            if not history.epoch_losses and not self._outputs.data.any():
+            if not history.epoch_losses and not history.train_count:
                 _check_learnable(trainer)
             if not course.first_epoch:
                 history.running_training_loss = 0.0
@@ -234,7 +235,7 @@ def _checked_callbacks(callbacks: Iterable[Any] | None) -> tuple[Any, ...]:
 
 def _check_learnable(trainer: Trainer) -> None:
     """Refuse a first training that could only leave the model as it started."""
-    corpus, known = trainer.corpus, trainer.text.word_of_type[1:] >= 0
+    corpus, known = trainer.corpus, trainer.text.types[:, 0] >= 0
     if not corpus.total_words:
         reason = "the corpus has no words; if it is an iterator, it may have been read already"
     elif not known.any():

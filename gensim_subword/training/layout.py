@@ -37,13 +37,12 @@ def trainable(rows: Floats, vector_size: int) -> Floats:
     return copy
 
 
-def random_rows(count: int, vector_size: int, seed: int) -> Floats:
-    """The very rows that gensim starts words from."""
-    rows = np.random.default_rng(seed).random((count, vector_size), dtype=np.float32)
-    rows *= 2
-    rows -= 1
-    rows /= vector_size
-    return rows
+def start_randomly(rows: Floats, seed: int, divisor: float) -> None:
+    """Fill rows evenly from -1 to 1, over `divisor`. With their length, that is gensim's start."""
+    generator = np.random.default_rng(seed)
+    for at in range(0, len(rows), _WORDS_A_BATCH):
+        batch = rows[at : at + _WORDS_A_BATCH]
+        batch[:] = (generator.random(batch.shape, np.float32) * 2 - 1) / np.float32(divisor)
 
 
 def with_words(table: InputTable, words: Sequence[Word], seed: int) -> InputTable:
@@ -60,7 +59,7 @@ def with_words(table: InputTable, words: Sequence[Word], seed: int) -> InputTabl
         kept = np.flatnonzero(sources)
         for batch in np.array_split(kept, len(kept) // _WORDS_A_BATCH + 1):
             data[len(words) + batch, :size] = table.data[sources[batch] - 1, :size]
-    data[: len(words), :size] = random_rows(len(words), size, seed)
+    start_randomly(data[: len(words), :size], seed, size)
     if table.composition == "mean":
         # gensim starts a word as the mean of n + 1 random rows, and ours has one. Without this
         # factor the start is that much nearer zero, where training is slow to leave.

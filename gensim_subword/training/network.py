@@ -41,8 +41,9 @@ def network_of(state: ModelState) -> Network:
 def text_of(corpus: EncodedCorpus, vocabulary: Vocabulary, settings: Settings) -> Text:
     index = dict(zip(vocabulary.words, range(len(vocabulary)), strict=True))
     words = np.array([-1, *(index.get(word, -1) for word in corpus.words)], np.int32)
-    keep = vocabulary.keep.astype(np.int64) + 1 if settings.sample else np.full(len(index), 2**32)
-    return Text(corpus.tokens, words, np.where(words >= 0, keep[words], 0))
+    keep = vocabulary.keep >> 1 if settings.sample else np.full(len(index), 2**31 - 1)
+    limits = np.append(keep.astype(np.int32), np.int32(-1))[words]
+    return Text(corpus.tokens, np.stack([words, limits], axis=1))
 
 
 def _row_rates(inputs: InputTable, locks: Locks) -> Floats:

@@ -6,10 +6,10 @@ import numpy as np
 
 from ..foundations.arrays import Floats, Ints
 from ..foundations.huffman import Tree
-from ..foundations.kernels.plan import Objective
+from ..foundations.kernels.plan import NOISE_USES, Objective
 from ..foundations.sampling import alias_table, noise_shares
 from ..foundations.settings import Settings
-from .layout import new_rows
+from .layout import new_rows, start_randomly
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +56,7 @@ class OutputTable:
         return self.words if self.sampled else 0
 
     def fitted(self, counts: Ints, settings: Settings) -> "OutputTable":
-        """This table, with zeros for any words and any loss that it does not yet cover."""
+        """This table, with new rows for any words and any loss that it does not yet cover."""
         sampled = self.sampled or settings.negative > 0
         tree = self.tree.grown(counts) if self.tree is not None else None
         if tree is None and settings.hs:
@@ -65,6 +65,10 @@ class OutputTable:
             return self
         data = new_rows(len(counts) * (sampled + (tree is not None)), self.vector_size)
         table = OutputTable(data, self.vector_size, len(counts), sampled, tree)
+        if not settings.sg:
+            # From zeros, CBOW's averaged inputs spend much of the first epoch growing out of their
+            # tiny start. Random targets, of a length near 0.6, give them a direction at once.
+            start_randomly(data[:, : self.vector_size], settings.seed + 2, self.vector_size**0.5)
         for old, new in (self.word_rows, table.word_rows), (self.node_rows, table.node_rows):
             if old is not None and new is not None:
                 new[: len(old)] = old
@@ -79,7 +83,7 @@ class OutputTable:
             window=settings.window,
             shrink_windows=settings.shrink_windows,
             negative=settings.negative,
-            noise_uses=8,
+            noise_uses=NOISE_USES,
             noise=alias_table(noise_shares(counts, settings.ns_exponent)),
             path_starts=tree.starts.astype(np.int64),
             path_rows=(tree.nodes + self._first_node).astype(np.uint32),

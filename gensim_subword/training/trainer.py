@@ -56,6 +56,12 @@ class Trainer:
             *shared, epoch, last_turn, uses, plan, work, control, tally
         )
 
+    def thread_count(self, turns: range) -> int:
+        return max(min(self.settings.threads, len(turns)), 1)
+
+    def stop(self, control: Ints) -> None:
+        control[STOP] = 1
+
     def run(
         self,
         epoch: Epoch,
@@ -64,7 +70,7 @@ class Trainer:
     ) -> Tally:
         """Train the epoch's blocks, or those of some turns. This thread only watches."""
         turns = range(epoch.blocks) if turns is None else turns
-        threads = max(min(self.settings.threads, len(turns)), 1)
+        threads = self.thread_count(turns)
         self._workers += [self.new_worker() for _ in range(threads - len(self._workers))]
         control, tallies = np.zeros(_CELLS, np.int64), np.zeros((threads, _CELLS))
         # Compile here, with nothing to do: in a worker thread Ctrl-C could not interrupt it.
@@ -85,7 +91,7 @@ class Trainer:
                     self.corpus.release_pages()
                     on_progress(self._add_up(tallies))
             finally:
-                control[STOP] = 1
+                self.stop(control)
         return self._add_up(tallies)
 
     def check_finite(self) -> None:

@@ -10,17 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, aligned_zeros
-from .compiling import inlined
+from .compiling import inlined, keep_loops_rolled
 from .lanes import SCORE_LANES, total, zero_scores
-from .memory import (
-    CACHE_LINE,
-    address_of,
-    catch_up,
-    enqueue,
-    new_queue,
-    prefetch_span,
-)
-from .plan import NOISE_SETS, Objective, Plan
+from .memory import CACHE_LINE, address_of, prefetch_four, prefetch_row
+from .plan import Objective, Plan, draws_negatives
 from .rows import PART, gather, scatter
 from .step import MAX_INPUTS, TARGETS, step
 
@@ -56,9 +49,10 @@ class Workspace(NamedTuple):
     members: Ints  # the inputs of one step
     gains: Floats
     errors: Floats
-    queue: Ints
+    tune: Ints
 
 
+_AHEAD = 4  # words between a prefetch and its use
 _CONTEXT = 0  # the slot in which CBOW averages a window
 
 
@@ -79,12 +73,13 @@ def new_workspace(plan: Plan, words: int, width: int) -> Workspace:
         members=np.zeros(MAX_INPUTS + CACHE_LINE, np.uint32),
         gains=np.zeros(MAX_INPUTS + CACHE_LINE, np.float32),
         errors=aligned_zeros(MAX_INPUTS, SCORE_LANES),
-        queue=new_queue(width),
+        tune=np.array([4, 1, 1, 1]),
     )
 
 
 @inlined
 def _link_occurrences(plan: Plan, size: int, max_uses: int, work: Workspace) -> None:
+    keep_loops_rolled()
     for i in range(size):
         word = plan.words[i]
         before: int = min(i, np.int64(work.last_seen[word]))  # type: ignore[assignment]
@@ -97,13 +92,10 @@ def _link_occurrences(plan: Plan, size: int, max_uses: int, work: Workspace) -> 
 
 
 @inlined
-def _enqueue_word(network: Network, work: Workspace, i: int) -> None:
+def _prefetch_word(network: Network, work: Workspace, i: int) -> None:
+    keep_loops_rolled()
     for part in range(work.entries[i].start, work.entries[i].stop):
-        enqueue(work.queue, network.inputs, network.parts[part].row)
-
-
-AHEAD = 4
-BACKLOG = 24
+        prefetch_row(network.inputs, network.parts[part].row)
 
 
 @inlined
@@ -111,48 +103,47 @@ def _look_ahead(
     network: Network,
     objective: Objective,
     plan: Plan,
-    i: int,
-    first: int,
-    last: int,
-    size: int,
+    centre: int,
+    span: tuple[int, int, int],
     work: Workspace,
 ) -> None:
-    """Queue the rows that will be needed a few words from now."""
-    centre = i + AHEAD
+    """Prefetch what a coming centre needs: its targets, and the words that enter and leave."""
+    first, last, size = span
     if centre < last:
-        fresh = (centre - first) // NOISE_SETS % objective.noise_uses == 0
-        if fresh or len(objective.path_rows):
+        if draws_negatives(objective, centre - first) or len(objective.path_rows):
             for group in range(plan.groups[centre], plan.groups[centre + 1]):
                 for lane in range(TARGETS):
-                    enqueue(work.queue, network.outputs, plan.targets[group, lane])
+                    prefetch_row(network.outputs, plan.targets[group, lane])
         else:
-            enqueue(work.queue, network.outputs, plan.words[centre])
+            prefetch_row(network.outputs, plan.words[centre])
     entering, leaving = centre + objective.window, centre - objective.window + 1
-    if entering + 3 < size:
-        prefetch_span(address_of(network.parts, work.entries[entering + 3].start), 4 * CACHE_LINE)
+    if entering + _AHEAD < size:
+        prefetch_four(address_of(network.parts, work.entries[entering + _AHEAD].start))
         if work.earlier[entering] < 0:
-            _enqueue_word(network, work, entering)
-        else:
-            enqueue(work.queue, work.held, work.slots[work.earlier[entering]])
-    if 0 <= leaving < size and work.releases[leaving] & (work.uses[leaving] > 1):
-        _enqueue_word(network, work, leaving)
-    catch_up(work.queue, BACKLOG)
+            if work.tune[1]:
+                _prefetch_word(network, work, entering)
+        elif work.tune[2]:
+            prefetch_row(work.held, work.slots[work.earlier[entering]])
+    if work.tune[3] and 0 <= leaving < size and work.releases[leaving] & (work.uses[leaving] > 1):
+        _prefetch_word(network, work, leaving)
 
 
 @inlined
 def _predict(network: Network, plan: Plan, i: int, count: int, work: Workspace) -> float:
     """Train the step's members to predict word i."""
+    keep_loops_rolled()
     losses = zero_scores()
     for group in range(plan.groups[i], plan.groups[i + 1]):
         losses = losses + step(
             work.held, work.members, work.gains, count, network.outputs,
-            plan.targets, plan.labels, group, plan.alphas[i], work.errors, work.queue, True,
+            plan.targets, plan.labels, group, plan.alphas[i], work.errors, True,
         )  # fmt: skip
     return total(losses)
 
 
 @inlined
 def _skip_gram(network: Network, plan: Plan, i: int, work: Workspace) -> float:
+    keep_loops_rolled()
     loss = 0.0
     start, stop = plan.starts[i], plan.stops[i] - 1
     while start < stop:
@@ -167,6 +158,7 @@ def _skip_gram(network: Network, plan: Plan, i: int, work: Workspace) -> float:
 
 @inlined
 def _cbow(network: Network, plan: Plan, i: int, average: bool, work: Workspace) -> float:
+    keep_loops_rolled()
     context = work.context[: plan.stops[i] - plan.starts[i] - 1]
     mass = np.float32(0)
     for member in range(len(context)):
@@ -199,6 +191,7 @@ def train_block(
     work: Workspace,
 ) -> tuple[float, int]:
     """Train words [first, last) of the plan. Return their loss and the number of predictions."""
+    keep_loops_rolled()
     for i in range(size):
         work.entries[i] = network.words[plan.words[i]]
     _link_occurrences(plan, size, max_uses, work)
@@ -221,10 +214,10 @@ def train_block(
                     slots_used += 1
                     work.slots[entered] = 2 * slots_used
                 parts = network.parts[work.entries[entered].start : work.entries[entered].stop]
-                gather(network.inputs, parts, work.held, work.slots[entered])
+                gather(network.inputs, parts, work.held, np.int64(work.slots[entered]))
             entered += 1
 
-        _look_ahead(network, objective, plan, i, first, last, size, work)
+        _look_ahead(network, objective, plan, i + work.tune[0], (first, last, size), work)
         context = plan.stops[i] - plan.starts[i] - 1
         if objective.skip_gram:
             loss += _skip_gram(network, plan, i, work)
@@ -236,7 +229,7 @@ def train_block(
         while left < work.needed_from[i]:
             if work.releases[left]:
                 parts = network.parts[work.entries[left].start : work.entries[left].stop]
-                scatter(network.inputs, parts, work.held, work.slots[left])
+                scatter(network.inputs, parts, work.held, np.int64(work.slots[left]))
                 work.free_slots[free] = work.slots[left]
                 free += 1
             left += 1

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from numba.extending import intrinsic, register_jitable
 
 Compiled = Callable[..., Any]
 
@@ -31,13 +32,22 @@ def kernel(function: Compiled) -> Compiled:
 
 
 def inlined(function: Compiled) -> Compiled:
-    """Compile a function that only kernels call. Calling it from Python is not supported."""
-    return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+    """Let kernels call a function. Unlike `njit`, this does not compile it for each constant."""
+    return register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
-def keep_loops_rolled(builder: Any) -> None:
-    """Stop LLVM unrolling the function being built: its loops are short, so that adds branches."""
+def mark_rolled(builder: Any) -> None:
     builder.function.attributes.add("optsize")
     # Otherwise a kernel is copied into its Python wrapper, and unrolled and compiled again there.
     if "alwaysinline" not in builder.function.attributes:
         builder.function.attributes.add("noinline")
+
+
+@intrinsic
+def keep_loops_rolled(typing: Any) -> Any:
+    """Stop LLVM unrolling the caller's loops and those inlined into it.
+
+    They are short, so it would only add branches and seconds of compiling. A function that loads
+    SIMD lanes or prefetches is marked without this.
+    """
+    return numba.void(), lambda context, builder, *_: mark_rolled(builder)

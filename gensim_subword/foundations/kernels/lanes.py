@@ -14,7 +14,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
-from .compiling import keep_loops_rolled
+from .compiling import mark_rolled
 
 
 def _has_avx512() -> bool:
@@ -83,7 +83,7 @@ def _is_simd(kind: Any) -> bool:
 
 def _addresses(context: Any, builder: Any, signature: Any, values: Any, kind: Any) -> list[Any]:
     """Point at each register's place from `matrix[row, column]`, honouring bounds checks."""
-    keep_loops_rolled(builder)
+    mark_rolled(builder)
     vector, count = _registers(kind)
     matrix = context.make_array(signature.args[0])(context, builder, values[0])
     row, column = (context.cast(builder, values[i], signature.args[i], types.intp) for i in (1, 2))

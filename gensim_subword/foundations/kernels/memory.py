@@ -8,26 +8,34 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from ..arrays import Floats, Ints
-from .compiling import inlined, keep_loops_rolled
+from ..arrays import Floats
+from .compiling import inlined, mark_rolled
 
 CACHE_LINE = 64
 
 
-@intrinsic
-def prefetch(typing: Any, address: Any) -> Any:
-    """Start loading the cache line at an integer address. A wrong address does no harm."""
+def _prefetcher(lines: int) -> Any:
+    @intrinsic
+    def prefetch(typing: Any, address: Any) -> Any:
+        """Start loading cache lines from an integer address. A wrong address does no harm."""
 
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        keep_loops_rolled(builder)
-        int32, pointer = ir.IntType(32), cgutils.voidptr_t
-        kind = ir.FunctionType(ir.VoidType(), [pointer, int32, int32, int32])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
-        for_writing, keep_nearest, is_data = int32(1), int32(3), int32(1)
-        line = builder.inttoptr(values[0], pointer)
-        builder.call(function, [line, for_writing, keep_nearest, is_data])
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+            mark_rolled(builder)
+            int32, pointer = ir.IntType(32), cgutils.voidptr_t
+            kind = ir.FunctionType(ir.VoidType(), [pointer, int32, int32, int32])
+            function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+            for_writing, keep_nearest, is_data = int32(1), int32(3), int32(1)
+            for line in range(lines):
+                at = builder.add(values[0], values[0].type(line * CACHE_LINE))
+                line_start = builder.inttoptr(at, pointer)
+                builder.call(function, [line_start, for_writing, keep_nearest, is_data])
 
-    return types.void(types.int64), generate
+        return types.void(types.int64), generate
+
+    return prefetch
+
+
+prefetch, prefetch_four, _prefetch_seven = _prefetcher(1), _prefetcher(4), _prefetcher(7)
 
 
 @inlined
@@ -36,51 +44,18 @@ def address_of(array: np.ndarray, row: int) -> int:
 
 
 @inlined
-def prefetch_span(address: int, size: int) -> None:
-    stop = address + size
+def prefetch_row(rows: Floats, row: int) -> None:
+    address, stop = address_of(rows, row), address_of(rows, row + 1)
+    while address + 6 * CACHE_LINE < stop:  # a row of the default size is seven lines
+        _prefetch_seven(address)
+        address += 7 * CACHE_LINE
     while address < stop:
         prefetch(address)
         address += CACHE_LINE
 
 
-@inlined
-def prefetch_row(rows: Floats, row: int) -> None:
-    prefetch_span(address_of(rows, row), rows.strides[0])
-
-
-# A queue of rows to prefetch is a ring of addresses, followed by these cells. Asking for many rows
-# at once stalls the CPU; taking one off now and then hides their wait behind arithmetic.
-_RING = 256
-_PUSHED, _TAKEN, _ROW_SIZE = _RING, _RING + 1, _RING + 2
-
-
-def new_queue(width: int) -> Ints:
-    queue = np.zeros(_RING + CACHE_LINE, np.int64)
-    queue[_ROW_SIZE] = 4 * width
-    return queue
-
-
-@inlined
-def enqueue(queue: Ints, rows: Floats, row: int) -> None:
-    queue[queue[_PUSHED] & (_RING - 1)] = address_of(rows, row)
-    queue[_PUSHED] += 1
-
-
-@inlined
-def prefetch_next(queue: Ints) -> None:
-    if queue[_TAKEN] < queue[_PUSHED]:
-        prefetch_span(queue[queue[_TAKEN] & (_RING - 1)], queue[_ROW_SIZE])
-        queue[_TAKEN] += 1
-
-
-@inlined
-def catch_up(queue: Ints, backlog: int) -> None:
-    while queue[_PUSHED] - queue[_TAKEN] > backlog:
-        prefetch_next(queue)
-
-
 def _cell(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    keep_loops_rolled(builder)
+    mark_rolled(builder)
     array = context.make_array(signature.args[0])(context, builder, values[0])
     return builder.gep(array.data, [values[1]])
 

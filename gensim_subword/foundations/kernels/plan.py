@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .compiling import inlined, kernel
+from .compiling import inlined, keep_loops_rolled, kernel
 from .lanes import SCORE_LANES
+from .memory import address_of, prefetch
 from .step import TARGETS
 
 
@@ -18,8 +19,8 @@ class Text(NamedTuple):
     """An encoded corpus, as one vocabulary sees it."""
 
     tokens: Ints  # a type's number, or 0 at the end of a sentence
-    word_of_type: Ints  # its index in the vocabulary
-    keep_below: Ints  # a token is kept if a 32-bit draw is below this; 0 if it is not a word
+    # For each type, its index in the vocabulary or -1, and the largest 31-bit draw that keeps it.
+    types: Ints
 
 
 class Objective(NamedTuple):
@@ -30,7 +31,7 @@ class Objective(NamedTuple):
     window: int
     shrink_windows: bool
     negative: int
-    noise_uses: int
+    noise_uses: int  # centres that one set of negatives serves; a power of two
     noise: Ints  # an alias table: for each word, a 32-bit threshold and the word above it
     path_starts: Ints  # hierarchical softmax: word w's path is [path_starts[w], path_starts[w + 1])
     path_rows: Ints
@@ -64,7 +65,10 @@ class Plan(NamedTuple):
     negatives: Ints  # the sets of negatives that are in use
 
 
-NOISE_SETS = 16
+# Fetching negatives' rows from memory would be most of the work, so a set of them serves several
+# centres while it is cached. Those are far enough apart that a context word meets different sets.
+# At 32 uses GCIDE's scores fall by two points; at 8 they do not move.
+NOISE_SETS, NOISE_USES = 16, 8
 
 
 def new_plan(objective: Objective, block_length: int, longest_sentence: int) -> Plan:
@@ -72,7 +76,7 @@ def new_plan(objective: Objective, block_length: int, longest_sentence: int) -> 
     longest_path = int(np.diff(objective.path_starts).max())
     groups = block_length * -(-(longest_path + 1 + objective.negative) // TARGETS)
     return Plan(
-        words=np.zeros(size, np.int32),
+        words=np.zeros(size, np.uint32),
         positions=np.zeros(size, np.int64),
         starts=np.zeros(size, np.int32),
         stops=np.zeros(size, np.int32),
@@ -105,12 +109,13 @@ def _below(bits: np.uint64, limit: int) -> int:
 
 @inlined
 def _is_kept(text: Text, key: np.uint64, position: int) -> bool:
-    chance = np.int64(draw(key, position, _KEEP) >> np.uint64(32))
-    return bool(chance < text.keep_below[text.tokens[position]])
+    chance = np.int64(draw(key, position, _KEEP) >> np.uint64(33))
+    return bool(chance <= text.types[text.tokens[np.uint64(position)], 1])
 
 
 @inlined
 def _close_sentence(plan: Plan, start: int, stop: int) -> None:
+    keep_loops_rolled()
     for i in range(start, stop):
         plan.starts[i], plan.stops[i] = start, stop
 
@@ -131,13 +136,15 @@ def _keep_words(
     while position < len(tokens):
         if position == end:
             last = size
-        token = tokens[position]
+        token = tokens[np.uint64(position)]
+        prefetch(address_of(text.types, tokens[np.uint64(min(position + 24, len(tokens) - 1))]))
         if last >= 0 and (token == 0 or size - last >= window):
             break
         if token == 0:
             _close_sentence(plan, sentence, size)
             sentence = size
-        plan.words[size], plan.positions[size] = text.word_of_type[token], position
+        plan.words[np.uint64(size)] = text.types[token, 0]
+        plan.positions[np.uint64(size)] = position
         size += _is_kept(text, key, position)
         position += 1
     _close_sentence(plan, sentence, size)
@@ -145,7 +152,14 @@ def _keep_words(
 
 
 @inlined
+def draws_negatives(objective: Objective, centre: int) -> bool:
+    """Whether a block's centre gets new negatives, or those of the centre `NOISE_SETS` before."""
+    return centre // NOISE_SETS & (objective.noise_uses - 1) == 0
+
+
+@inlined
 def _draw_negatives(objective: Objective, key: np.uint64, position: int, negatives: Ints) -> None:
+    keep_loops_rolled()
     for n in range(objective.negative):
         bits = draw(key, position, _NOISE + n)
         word = _below(bits, len(objective.noise))
@@ -154,26 +168,31 @@ def _draw_negatives(objective: Objective, key: np.uint64, position: int, negativ
 
 
 @inlined
+def _put(plan: Plan, at: int, row: int, label: float) -> None:
+    group = np.uint64(at) // np.uint64(TARGETS)
+    lane = np.uint64(at) - group * np.uint64(TARGETS)
+    plan.targets[group, lane], plan.labels[group, lane] = row, label
+
+
+@inlined
 def _list_targets(objective: Objective, negatives: Ints, plan: Plan, i: int) -> None:
-    word, group, lane = plan.words[i], plan.groups[i], 0
-    path = objective.path_starts[word]
-    nodes = objective.path_starts[word + 1] - path
-    row = 0
-    for n in range(nodes + (objective.negative + 1 if objective.negative else 0)):
-        if n < nodes:
-            row, label = objective.path_rows[path + n], objective.path_labels[path + n]
-        elif n == nodes:
-            row, label = word, np.float32(1)
-        else:
-            row = negatives[n - nodes - 1]
-            label = np.float32(-1 if row != word else 0)
-        if lane == TARGETS:
-            group, lane = group + 1, 0
-        plan.targets[group, lane], plan.labels[group, lane] = row, label
-        lane += 1
-    for unused in range(lane, TARGETS):
-        plan.targets[group, unused], plan.labels[group, unused] = row, 0.0
-    plan.groups[i + 1] = group + 1
+    keep_loops_rolled()
+    word = row = np.int64(plan.words[i])
+    at = plan.groups[i] * TARGETS
+    if len(objective.path_rows):
+        for node in range(objective.path_starts[word], objective.path_starts[word + 1]):
+            row = objective.path_rows[node]
+            _put(plan, at, row, objective.path_labels[node])
+            at += 1
+    if len(negatives):
+        _put(plan, at, word, np.float32(1))
+        for n in range(len(negatives)):
+            row = negatives[n]
+            _put(plan, at + 1 + n, row, np.float32(-1 if row != word else 0))
+        at += 1 + len(negatives)
+    plan.groups[i + 1] = np.uint64(at + TARGETS - 1) // np.uint64(TARGETS)
+    for unused in range(at, plan.groups[i + 1] * TARGETS):
+        _put(plan, unused, row, np.float32(0))
 
 
 @inlined
@@ -181,6 +200,7 @@ def plan_block(
     text: Text, objective: Objective, epoch: Epoch, turn: int, plan: Plan
 ) -> tuple[int, int, int]:
     """Plan the block whose turn it is. Words [first, last) of the plan's `size` are its own."""
+    keep_loops_rolled()
     begin = turn * epoch.stride % epoch.blocks * epoch.block_length
     end = begin + epoch.block_length
     first, last, size = _keep_words(text, epoch.key, begin, end, objective.window, plan)
@@ -202,7 +222,7 @@ def plan_block(
         plan.alphas[i] = alpha
 
         negatives = plan.negatives[(i - first) % NOISE_SETS]
-        if (i - first) // NOISE_SETS % objective.noise_uses == 0:
+        if draws_negatives(objective, i - first):
             _draw_negatives(objective, epoch.key, plan.positions[i], negatives)
         _list_targets(objective, negatives, plan, i)
     return first, last, size

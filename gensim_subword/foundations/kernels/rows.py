@@ -7,7 +7,7 @@ import numpy as np
 from numba import types
 
 from ..arrays import Floats
-from .compiling import Compiled, inlined
+from .compiling import Compiled, inlined, keep_loops_rolled
 from .lanes import LANES, ROW, loader, multiply_add, store, zeroer
 
 # A vector is the sum of `weight * rows[row]` over its parts. When the vector changes, each part's
@@ -54,12 +54,14 @@ _gather_narrow, _scatter_narrow = _strip_routines(1)
 @inlined
 def gather(rows: Floats, parts: np.ndarray, held: Floats, slot: int) -> None:
     """Compose the parts' vector into a slot."""
-    at = _gather_wide(rows, parts, held, slot, np.int64(0))
+    keep_loops_rolled()
+    at = _gather_wide(rows, parts, held, slot, 0)
     _gather_narrow(rows, parts, held, slot, _gather_middle(rows, parts, held, slot, at))
 
 
 @inlined
 def scatter(rows: Floats, parts: np.ndarray, held: Floats, slot: int) -> None:
     """Spread what a slot has learned since it was gathered over the parts."""
-    at = _scatter_wide(rows, parts, held, slot, np.int64(0))
+    keep_loops_rolled()
+    at = _scatter_wide(rows, parts, held, slot, 0)
     _scatter_narrow(rows, parts, held, slot, _scatter_middle(rows, parts, held, slot, at))

@@ -24,7 +24,6 @@ from .lanes import (
     zero_scores,
     zeros,
 )
-from .memory import prefetch_next
 
 # Six targets and their six changes, with an input, fill the sixteen registers of AVX2. It is also
 # the default's count: one word and five negatives.
@@ -73,6 +72,11 @@ def _add(rows: Floats, row: int, column: int, change: Any) -> None:
 
 
 @inlined
+def _add_scaled(rows: Floats, row: int, column: int, scale: float, change: Any) -> None:
+    store(rows, row, column, multiply_add(scale, change, load(rows, row, column)))
+
+
+@inlined
 def step(
     inputs: Floats,
     members: Ints,
@@ -84,13 +88,12 @@ def step(
     group: int,
     alpha: float,
     errors: Floats,
-    queue: Ints,
     learn_targets: bool,
 ) -> Any:
     """Train `inputs[members[:count]]` against `outputs[targets[group]]`; return each lane's loss.
 
     A label is +1, -1, or 0 for a lane that is not used. Member i moves by `gains[i]` times its
-    gradient. `errors` is scratch space, and rows are prefetched from `queue` along the way.
+    gradient. `errors` is scratch space.
     """
     width = outputs.shape[1]
     a, b, c = targets[group, 0], targets[group, 1], targets[group, 2]
@@ -99,7 +102,6 @@ def step(
     for i in range(count):
         sa = sb = sc = sd = se = sf = zeros()
         member = members[i]
-        prefetch_next(queue)
         at = 0
         while at < width:
             x = load(inputs, member, at)
@@ -119,7 +121,26 @@ def step(
         store(errors, i, 0, wrong * (label * alpha))
         losses = losses + loss
 
+    # Read once: CBOW has no other input, and the stores below would force them to be read again.
+    ea, eb, ec = errors[0, 0], errors[0, 1], errors[0, 2]
+    ed, ee, ef = errors[0, 3], errors[0, 4], errors[0, 5]
+    first, first_gain = members[0], gains[0]
     at = 0
+    while count == 1 and learn_targets and at < width:
+        x, dx = load(inputs, first, at), ea * load(outputs, a, at)
+        dx = multiply_add(eb, load(outputs, b, at), dx)
+        dx = multiply_add(ec, load(outputs, c, at), dx)
+        dx = multiply_add(ed, load(outputs, d, at), dx)
+        dx = multiply_add(ee, load(outputs, e, at), dx)
+        dx = multiply_add(ef, load(outputs, f, at), dx)
+        store(inputs, first, at, multiply_add(first_gain, dx, x))
+        _add_scaled(outputs, a, at, ea, x)
+        _add_scaled(outputs, b, at, eb, x)
+        _add_scaled(outputs, c, at, ec, x)
+        _add_scaled(outputs, d, at, ed, x)
+        _add_scaled(outputs, e, at, ee, x)
+        _add_scaled(outputs, f, at, ef, x)
+        at += LANES
     while at < width:
         oa, ob, oc = load(outputs, a, at), load(outputs, b, at), load(outputs, c, at)
         od, oe, of = load(outputs, d, at), load(outputs, e, at), load(outputs, f, at)
@@ -133,8 +154,6 @@ def step(
             de, dx = multiply_add(errors[i, 4], x, de), multiply_add(errors[i, 4], oe, dx)
             df, dx = multiply_add(errors[i, 5], x, df), multiply_add(errors[i, 5], of, dx)
             store(inputs, members[i], at, multiply_add(gains[i], dx, x))
-        if at & LANES:
-            prefetch_next(queue)
         if learn_targets:
             # Read again before adding: a row may be a target twice.
             _add(outputs, a, at, da)
