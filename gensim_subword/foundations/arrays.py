@@ -23,3 +23,9 @@ def aligned_zeros(rows: int, width: int) -> Floats:
 def starts_of(lengths: Ints) -> Ints:
     """Where each of some runs starts when they are laid end to end, and where the last stops."""
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+def unit_rows(rows: Floats) -> Floats:
+    """Rows of length 1, but for zero rows, which stay zero."""
+    lengths = np.linalg.norm(rows, axis=1, keepdims=True)
+    return rows / np.where(lengths > 0, lengths, 1)
