@@ -6,30 +6,73 @@ from typing import Any
 import numpy as np
 from gensim.models.keyedvectors import KeyedVectors
 
-from ..foundations.arrays import Floats
+from ..foundations.arrays import Floats, unit_rows
 from ..foundations.errors import UnknownWordError
-from ..foundations.ngrams import MAX_WORD_LENGTH, Word
+from ..foundations.ngrams import Word
 from ..foundations.settings import whole_number
 from ..foundations.tokenizers import TOKENIZERS
+from ..training.crowding import Crowding, crowding
+from ..training.diagnostics import Explanation, compose_from_owned, explain
+from ..training.piece_index import PieceIndex
 from .table_vectors import TableVectors
 
 _SCORES_A_BATCH = 1 << 23
+_ZERO_VECTOR = "a vector is zero, as an empty word's is, so it has no cosine"
 
 
 class SubwordVectors(TableVectors):
-    """An unseen word that reaches no trained row is *empty*: its vector is zero."""
+    """An unseen word that reaches no trained row is *empty*: its vector is zero.
+
+    Set `owned_pieces_only` to compose unseen words only from n-grams that known words have, so
+    that no hash accident counts. It is a way of asking, and is not saved with the model.
+    """
+
+    owned_pieces_only = False
+    _piece_index: PieceIndex | None = None
+
+    def explain(self, word: Word) -> Explanation:
+        """Where a word's vector comes from, piece by piece, and how far to trust it."""
+        if not isinstance(word, str | int | np.integer):
+            raise TypeError(f"explain takes one word; got {word!r:.60}")
+        own_row = self.get_index(word) if self.has_index_for(word) else None
+        if own_row is not None:
+            word = self.index_to_key[own_row]
+        elif not isinstance(word, str):
+            self._check_composable(word)
+        return explain(self.table, self._pieces(), word, own_row, self.owned_pieces_only)
+
+    def explain_table(self) -> Crowding:
+        """How the known words' pieces fill the bucket table, and where they collide."""
+        counts = self.expandos.get("count", np.ones(len(self))).astype(np.int64)
+        return crowding(self.table, self._pieces(), counts)
+
+    def adjust_vectors(self) -> None:
+        super().adjust_vectors()
+        self._piece_index = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**super().__getstate__(), "_piece_index": None}
 
     def __contains__(self, word: object) -> bool:
         if self.has_index_for(word):
             return True
-        composable = isinstance(word, str) and len(word) <= MAX_WORD_LENGTH
-        return composable and bool(self.bucket and self.get_vector(word).any())
+        try:
+            return bool(self.bucket and isinstance(word, str) and self.get_vector(word).any())
+        except ValueError:  # too long to be a word, or half of an emoji
+            return False
 
     def get_vector(self, word: Any, norm: bool = False) -> Floats:
         if self.has_index_for(word):
-            return KeyedVectors.get_vector(self, word, norm=norm)
+            if self._vectors is not None:
+                return KeyedVectors.get_vector(self, word, norm=norm)
+            vector = self.known_vectors([self.get_index(word)])[0]
+            vector.setflags(write=False)
+            return vector / np.linalg.norm(vector) if norm else vector
         self._check_composable(word)
-        vector = self.table.compose_unseen(word)
+        if self.owned_pieces_only:
+            vector = compose_from_owned(self.table, self._pieces(), word)
+        else:
+            vector = self.table.compose_unseen(word)
         if not norm:
             return vector
         self._require_direction(word, vector)
@@ -45,10 +88,15 @@ class SubwordVectors(TableVectors):
         unseen = [words[i] for i in np.flatnonzero(indexes < 0).tolist()]
         if unseen:
             self._check_composable(unseen[0])
+        if unseen and self.owned_pieces_only:
+            composed = np.array([self.get_vector(word) for word in unseen])
+        else:
+            composed = self.table.compose(unseen, known=False)
         if len(unseen) == len(words):
-            return self.table.compose(unseen, known=False)
-        vectors = self.vectors[indexes]
-        vectors[indexes < 0] = self.table.compose(unseen, known=False)
+            return composed
+        vectors = np.empty((len(words), self.vector_size), np.float32)
+        vectors[indexes >= 0] = self.known_vectors(indexes[indexes >= 0])
+        vectors[indexes < 0] = composed
         return vectors
 
     def __getitem__(self, keys: Any) -> Floats:
@@ -63,16 +111,34 @@ class SubwordVectors(TableVectors):
         post_normalize: bool = False,
         ignore_missing: bool = True,
     ) -> Floats:
-        if not ignore_missing:
-            for key in keys:
+        """As in gensim, but without composing the whole vocabulary. An empty word is missing."""
+        if not len(keys):
+            raise ValueError("there are no words to take the mean of")
+        weights = np.ones(len(keys)) if weights is None else weights
+        if len(weights) != len(keys):
+            raise ValueError(f"there are {len(keys)} keys, but {len(weights)} weights")
+        total, mass = np.zeros(self.vector_size, np.float32), np.float32(0)
+        for key, weight in zip(keys, np.asarray(weights, np.float32), strict=True):
+            if not ignore_missing:
                 self._require_direction(key)
-        return super().get_mean_vector(keys, weights, pre_normalize, post_normalize, ignore_missing)
+            if isinstance(key, np.ndarray):
+                total += weight * key
+            elif key in self:
+                total += weight * self.get_vector(key, norm=pre_normalize)
+            else:
+                continue
+            mass += abs(weight)
+        mean = total / (mass or 1)
+        return unit_rows(mean[None])[0] if post_normalize else mean
 
     def get_sentence_vector(self, sentence: str | Sequence[Word]) -> Floats:
         """The mean of the words' unit vectors. A string is split as the corpus was."""
-        if isinstance(sentence, str):
-            sentence = TOKENIZERS[self.tokenizer or "whitespace"](sentence)
-        return self.get_mean_vector(sentence)
+        if not isinstance(sentence, str):
+            return self.get_mean_vector(sentence)
+        words = TOKENIZERS[self.tokenizer or "whitespace"](sentence)
+        if sentence.strip() and not words:  # the tokenizer skipped it all, as it does an emoji
+            return np.zeros(self.vector_size, np.float32)
+        return self.get_mean_vector(words)
 
     def similarity(self, w1: Any, w2: Any) -> float:
         self._require_direction(w1)
@@ -84,7 +150,30 @@ class SubwordVectors(TableVectors):
         for word in word_or_vector, *others:
             self._require_direction(word)
         vector = word_or_vector if np.ndim(word_or_vector) else self.get_vector(word_or_vector)
-        return 1 - self.cosine_similarities(vector, self[others] if others else self.vectors)
+        return 1 - super().cosine_similarities(vector, self[others] if others else self.vectors)
+
+    @staticmethod
+    def cosine_similarities(vector_1: Floats, vectors_all: Floats) -> Floats:
+        if not (np.any(vector_1) and np.any(vectors_all, axis=1).all()):
+            raise UnknownWordError(_ZERO_VECTOR)
+        return KeyedVectors.cosine_similarities(vector_1, vectors_all)
+
+    def closer_than(self, key1: Word, key2: Word) -> list[Word]:
+        self._require_direction(key2)
+        return super().closer_than(key1, key2)
+
+    def most_similar_cosmul(
+        self,
+        positive: Any = None,
+        negative: Any = None,
+        topn: int | None = 10,
+        restrict_vocab: int | None = None,
+    ) -> Any:
+        for given in positive, negative:
+            for key in given if isinstance(given, list | tuple) or np.ndim(given) > 1 else [given]:
+                if isinstance(key, np.ndarray):
+                    self._require_direction(key)
+        return super().most_similar_cosmul(positive, negative, topn, restrict_vocab)
 
     def most_similar_to_given(self, key1: Word, keys_list: Sequence[Word]) -> Word:
         usable = [key for key in keys_list if key in self]
@@ -113,6 +202,12 @@ class SubwordVectors(TableVectors):
                 results.append([(self.index_to_key[i], float(row[i] / length)) for i in best])
         return results
 
+    def _pieces(self) -> PieceIndex:
+        index = self._piece_index
+        if index is None:
+            index = self._piece_index = PieceIndex(self.index_to_key, self.table.ngrams)
+        return index
+
     def _check_composable(self, word: object) -> None:
         if not self.bucket or not isinstance(word, str):
             why = "is not a string" if self.bucket else "the model has no n-grams"
@@ -121,9 +216,7 @@ class SubwordVectors(TableVectors):
     def _require_direction(self, key: Any, vector: Floats | None = None) -> None:
         if isinstance(key, np.ndarray):
             if not key.any():
-                raise UnknownWordError(
-                    "the vector is zero, as an empty word's is: it has no cosine"
-                )
+                raise UnknownWordError(_ZERO_VECTOR)
         elif not np.any(self[key] if vector is None else vector):
             raise UnknownWordError(
                 f"{key!r} has no vector to compare: none of its n-grams reaches a trained row"
