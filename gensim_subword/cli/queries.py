@@ -1,0 +1,87 @@
+"""What the commands that question a model share: opening it, reading a query, and warnings."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+
+from ..foundations.tokenizers import TOKENIZERS
+from ..models.loading import load
+from ..training.diagnostics import Explanation
+
+# Past this share, an accident moves a vector by enough to change its neighbours.
+_WORRYING_ACCIDENTS = 0.2
+
+
+def model_argument(command: Callable[..., Any]) -> Callable[..., Any]:
+    text = "Also open gensim's own files, which can run any code."
+    return click.argument("model")(click.option("--allow-pickle", is_flag=True, help=text)(command))
+
+
+def open_vectors(model: str, allow_pickle: bool) -> Any:
+    return load(model, mmap="r", allow_pickle=allow_pickle).wv
+
+
+def tokens_of(wv: Any, query: str) -> list[str]:
+    """The query as the corpus would have had it. One that has no token is left as it is."""
+    if query in wv.key_to_index:
+        return [query]
+    return TOKENIZERS[getattr(wv, "tokenizer", None) or "whitespace"](query) or [query]
+
+
+def has_pieces(wv: Any) -> bool:
+    return bool(getattr(wv, "bucket", 0))
+
+
+def why_empty(wv: Any, word: str) -> str:
+    if not has_pieces(wv):
+        return f"{word!r} is not in the vocabulary, and the model has no n-grams"
+    rows = "is owned by a known word" if wv.owned_pieces_only else "reaches a trained row"
+    noise = " (other tools answer from the random values that rows start with)" * (word in wv)
+    return f"{word!r} has no vector to compare: none of its n-grams {rows}{noise}"
+
+
+def accident_warning(explanation: Explanation) -> str | None:
+    word, share = explanation.word, explanation.accident_share or 0
+    if explanation.verdict == "collision":
+        return (
+            f"the vector of {word!r} is an accident. No known word shares its spelling; its "
+            "n-grams only hash to the rows of others, so its neighbours mean nothing."
+        )
+    if explanation.verdict == "spelling" and share >= _WORRYING_ACCIDENTS:
+        return (
+            f"{share:.0%} of the vector of {word!r} is an accident, from n-grams that no known "
+            "word has. --owned-pieces-only leaves them out."
+        )
+    return None
+
+
+owned_pieces_option = click.option(
+    "--owned-pieces-only",
+    is_flag=True,
+    help="Compose unseen words only from n-grams that known words have.",
+)
+
+
+def warn(message: str) -> None:
+    click.secho(f"warning: {message}", err=True, fg="yellow")
+
+
+def new_console() -> Console:
+    """Users' words pass through it, so nothing is read as markup."""
+    return Console(markup=False, emoji=False, highlight=False)
+
+
+def new_table(*headers: str, numbers: tuple[str, ...] = ()) -> Table:
+    columns = [
+        Column(h, justify="right" if h in numbers else "left", overflow="fold") for h in headers
+    ]
+    return Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+
+
+def shown(word: object) -> str:
+    """A word, with any character that a terminal would obey or choke on spelt out."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(word))
