@@ -53,7 +53,7 @@ class SetFinder:
         _, firsts, entries = np.unique(
             owners * len(distinct) + rows, return_index=True, return_inverse=True
         )
-        totals = np.bincount(entries, weights, len(firsts))
+        totals = np.bincount(entries, weights, len(firsts)).astype(np.float64)
         order = np.lexsort((firsts, -totals, owners[firsts]))
         words = tokens.select(firsts[order], totals[order])
         labels = _cluster(directions, rows[firsts[order]], words)

@@ -1,13 +1,13 @@
 """Reading texts from a file of lines, a delimited table or Parquet, a batch at a time."""
 
 import csv
-import io
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
 from ..foundations.files import open_text
+from ..foundations.lines import first_line, read_lines
 from .inputs import Text
 
 _BATCH_ROWS, _BATCH_CHARACTERS = 16_384, 4_000_000
@@ -39,14 +39,11 @@ def read_batches(
     name = path.with_suffix("") if path.suffix.lower() in _COMPRESSED else path
     suffix = name.suffix.lower()
     with open_text(path, encoding) as file:
-        try:
-            if column is None and suffix not in (".csv", ".tsv"):
-                yield from _batches(_lines(file, path))
-            else:
-                table = _Table(path, "\t" if suffix == ".tsv" else _DELIMITERS, header, quoted)
-                yield from _batches(table.column(file, column))
-        except EOFError:
-            raise ValueError(f"{path} is cut short") from None
+        if column is None and suffix not in (".csv", ".tsv"):
+            yield from _batches(read_lines(file, path))
+        else:
+            table = _Table(path, "\t" if suffix == ".tsv" else _DELIMITERS, header, quoted)
+            yield from _batches(table.column(file, column))
 
 
 def count_rows(path: Path) -> int | None:
@@ -66,31 +63,12 @@ def _batches(texts: Iterable[Text | None]) -> Iterator[list[Text | None]]:
         yield batch
 
 
-def _first_line(file: IO[str], path: Path) -> str:
-    line = file.readline()
-    if "\0" in line:
-        raise ValueError(
-            f"{path} holds NUL characters, so it is not text, or not in this encoding. "
-            "Name its encoding with --encoding, such as utf-16-le."
-        )
-    return line
-
-
-def _lines(file: IO[str], path: Path) -> Iterator[str]:
-    # Scraped text has stray carriage returns, and each would shift every later row.
-    if isinstance(file, io.TextIOWrapper):
-        file.reconfigure(newline="\n")
-    if (first := _first_line(file, path)).endswith("\n"):
-        return chain([first], file)
-    return io.StringIO(first, newline=None)
-
-
 class _Table:
     def __init__(self, path: Path, delimiters: str, header: bool, quoted: bool) -> None:
         self._path, self._delimiters, self._header, self._quoted = path, delimiters, header, quoted
 
     def column(self, file: IO[str], column: str | None) -> Iterator[str]:
-        first = _first_line(file, self._path)
+        first = first_line(file, self._path)
         if not first:
             return
         csv.field_size_limit(_LONGEST_FIELD)
