@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .foundations.errors import UnknownWordError as UnknownWordError
     from .foundations.tokenizers import letter_trigrams as letter_trigrams
+    from .models.doc2vec import Doc2Vec as Doc2Vec
+    from .models.doc2vec import TaggedDocument as TaggedDocument
     from .models.fasttext import FastText as FastText
     from .models.loading import load as load
     from .models.loading import load_facebook_model as load_facebook_model
@@ -17,7 +19,9 @@ if TYPE_CHECKING:
 
 # Loaded on first use, so that `gensim-subword --help` does not wait for gensim and numba.
 _HOMES = {
+    "Doc2Vec": "models.doc2vec",
     "FastText": "models.fasttext",
+    "TaggedDocument": "models.doc2vec",
     "TextEncoder": "text.encoder",
     "UnknownWordError": "foundations.errors",
     "Word2Vec": "models.word2vec",

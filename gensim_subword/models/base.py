@@ -19,6 +19,7 @@ from ..training import schedule
 from ..training.network import made_trainable
 from ..training.progress import Progress, ProgressListener
 from ..training.reproducible import RoundTrainer
+from ..training.state import ModelState
 from ..training.trainer import Tally, Trainer
 from .head_start import HeadStartMethods
 from .progress_bar import listening
@@ -98,10 +99,14 @@ class EmbeddingModel(HeadStartMethods):
         return self._train_on(corpus, callbacks, pace, report_delay)
 
     def _new_trainer(self, corpus: EncodedCorpus) -> Trainer:
+        kind = RoundTrainer if self._settings.reproducible else Trainer
+        return kind(self._trainable_state(), corpus)
+
+    def _trainable_state(self) -> ModelState:
         state = made_trainable(self._state())
         self._outputs = state.outputs
         self._set_inputs(state.inputs)
-        return (RoundTrainer if state.settings.reproducible else Trainer)(state, corpus)
+        return state
 
     def _weights_changed(self, training_is_over: bool) -> None:
         raise NotImplementedError

@@ -3,7 +3,7 @@
 import dataclasses
 import logging
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from ..boundary.keys import read_vocabulary, write_vocabulary
@@ -136,22 +136,20 @@ class VocabularyMethods(ModelAttributes):
         """Encode a corpus. One that turns out to be used up is taken from its last reading."""
         if (sentences is None) == (files is None):
             raise TypeError("give one corpus: either an iterable of token lists or corpus_file=")
-        settings, source = self._settings, files if sentences is None else sentences
+        source = files if sentences is None else sentences
         with listening(self.progress) as listener:
-
-            def on_read(words: int) -> None:
-                listener(Progress("reading", words))
-
-            if sentences is not None:
-                corpus = encode_sentences(sentences, settings.tokenizer, on_read)
-            elif files is not None:
-                corpus = encode_files(files, settings.encoding, settings.tokenizer, on_read)
+            corpus = self._encode(sentences, files, lambda n: listener(Progress("reading", n)))
         if not corpus.sentences and self._last_read and self._last_read[0] is source:
             return self._last_read[1]
         repeatable = isinstance(source, Sequence | os.PathLike)
         self._last_read = None if repeatable else (source, corpus)
         logger.info("read %d words in %d sentences", corpus.total_words, corpus.sentences)
         return corpus
+
+    def _encode(self, sentences: Any, files: Any, on_read: Callable[[int], None]) -> EncodedCorpus:
+        if sentences is None:
+            return encode_files(files, self.encoding, self.tokenizer, on_read)
+        return encode_sentences(sentences, self.tokenizer, on_read)
 
     def _state(self) -> ModelState:
         inputs, locks = self._get_inputs()
