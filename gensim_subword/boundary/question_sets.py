@@ -52,7 +52,7 @@ def read_set(path: PathLike, encoding: str = "utf-8-sig", name: str | None = Non
         elif fits and kind == "similarity" and rating is not None:
             words.append(row[:2])
             ratings.append(rating)
-        elif words or (fits and any(map(str.isdigit, row[-1]))):  # else a title or a header
+        elif words or not (len(row) == 1 or (fits and _is_heading(row[-1]))):
             raise ValueError(f"{path}, line {number}: expected {_LAYOUTS[kind]}; got {row!r:.80}")
     if not words:
         raise ValueError(f"{path} has {width} columns, but no line holds {_LAYOUTS[kind]}")
@@ -69,7 +69,7 @@ def _read_rows(path: PathLike, encoding: str) -> dict[int, list[str]]:
     if not lines:
         raise ValueError(f"{path} holds no questions")
     if any("\0" in line for line in lines.values()):
-        raise ValueError(f"{path} is not {encoding} text; name its encoding, such as utf-16")
+        raise ValueError(f"{path} holds NUL characters; name its encoding, such as utf-16")
     for mark in "\t;,":
         if 2 * sum(mark in line for line in lines.values()) > len(lines):
             return {
@@ -84,6 +84,12 @@ def _cells(line: str, delimiter: str, place: str) -> list[str]:
     except csv.Error as error:
         raise ValueError(f"{place}: {error}") from None
     return [cell.strip() for cell in cells]
+
+
+def _is_heading(cell: str) -> bool:
+    """Is this the name of a column, and not a score that is mistyped or missing?"""
+    missing = cell.lower().strip("#+-") in {"", "na", "n/a", "nan", "inf", "infinity", "null"}
+    return not missing and not any(map(str.isdigit, cell))
 
 
 def _rating(cell: str) -> float | None:

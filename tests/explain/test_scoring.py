@@ -67,6 +67,8 @@ def test_a_set_is_read_however_it_was_saved(tmp_path, text):
         (b"\n", "no questions"),
         (b"one\ntwo\n", "1 column"),
         (CLEAN.replace("9.5", "9,5").encode(), "line 1: expected two words and a score"),
+        (CLEAN.replace("9.5", "n/a").encode(), "line 1"),
+        (CLEAN.replace("9.5", "").encode(), "line 1"),
         (CLEAN.replace("6.0", "nan").encode(), "line 2"),
         (CLEAN.replace("\tbank", "").encode(), "line 3"),
         (CLEAN.encode("utf-16"), "encoding"),
