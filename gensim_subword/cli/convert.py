@@ -89,7 +89,7 @@ def _error(before: Any, after: Any, words: list[Any]) -> str:
     lengths = np.linalg.norm(old, axis=1) * np.linalg.norm(new, axis=1)
     usable = lengths > 0
     cosines = (old * new).sum(axis=1)[usable] / lengths[usable]
-    parts = [f"relative error {np.linalg.norm(new - old) / np.linalg.norm(old):.2%}"]
+    parts = [f"relative error {np.linalg.norm(new - old) / np.linalg.norm(old):.3%}"]
     if usable.any():
         parts.append(f"cosine to the original {cosines.mean():.4f} (lowest {cosines.min():.4f})")
     if not usable.all():

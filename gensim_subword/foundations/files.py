@@ -35,8 +35,14 @@ def decoding(name: PathLike, encoding: str) -> Iterator[None]:
             f"{name} is not {encoding.removesuffix('-sig')} text ({error}). Name its encoding "
             "with encoding= or --encoding, such as cp1252 or utf-16."
         ) from None
-    except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile) as error:
+    except (EOFError, zlib.error, lzma.LZMAError, OSError) as error:
+        if isinstance(error, OSError) and not _is_unpacking(error):
+            raise
         raise ValueError(f"{name} is cut short or damaged: {error}") from None
+
+
+def _is_unpacking(error: OSError) -> bool:
+    return isinstance(error, gzip.BadGzipFile) or str(error) == "Invalid data stream"  # bz2's
 
 
 @contextmanager

@@ -74,15 +74,17 @@ def _read_all(files: list[PathLike | IO[str]], encoding: str) -> Iterator[str]:
 
 def _read_whole_words(stream: IO[str], name: str) -> Iterator[str]:
     """Yield the text in bounded parts that end with a space, however long its lines are."""
-    unfinished = ""
+    unfinished, previous = "", "\n"
     while text := stream.read(_CHARACTERS_A_READ):
         if "\0" in text:
             raise ValueError(
                 f"{name} holds NUL characters, so it is not text, or not in this encoding. "
                 "Name its encoding with encoding= or --encoding, such as utf-16."
             )
+        # Files that were joined end to end each bring their byte order mark.
+        text, previous = (previous + text).replace("\n\ufeff", "\n")[1:], text[-1]
         text = unfinished + text
-        unfinished = "" if text[-1].isspace() else text.rsplit(None, 1)[-1]
+        unfinished = text.rsplit(None, 1)[-1] if text[-1:].strip() else ""
         check_length(unfinished)
         yield text[: len(text) - len(unfinished)]
     yield unfinished + "\n"

@@ -90,7 +90,8 @@ def read_facebook(
         outputs = OutputTable.empty(arguments.dim)
     source.require_end()
 
-    ngrams = _fasttext_rules(settings.ngrams, encoding)
+    # The versions that wrote the old layout still cut </s> into pieces.
+    ngrams = dataclasses.replace(_fasttext_rules(settings.ngrams, encoding), bare_line_end=modern)
     return ModelState(
         "FastText",
         settings,

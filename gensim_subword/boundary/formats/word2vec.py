@@ -60,9 +60,8 @@ def _is_binary(start: bytes) -> bool:
         return False
     size, rest = int(found[2]), start[found.end() :]
     line = rest.split(b"\n", 1)[0]
-    if re.fullmatch(rb"[-+.\deE \t\r]+", line) and len(line.split()) == size > 1:
-        return False
-    return bool(_CONTROL.search(rest)) or not rest[: 4 * size].split(b"\n")[0].isascii()
+    numbers = line.isascii() and re.search(rb"\d", line) and not _CONTROL.search(line)
+    return not numbers or (len(line.split()) != size and _CONTROL.search(rest) is not None)
 
 
 def _read_binary(source: Source, encoding: str) -> tuple[list[Word], Floats]:

@@ -1,0 +1,53 @@
+import resource
+import subprocess
+import sys
+
+import pytest
+from formats.samples import trained
+
+from gensim_subword.models.writing import write_model
+
+FORMATS = "subword", "fasttext", "word2vec-text", "word2vec-binary", "gensim", "gensim-vectors"
+
+# The system kills a process that writes past its limit, unless it asks otherwise, as Python does.
+KILLED_MIDWAY = """
+import resource, signal, sys
+from gensim_subword import load
+model = load(sys.argv[1])
+signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))
+model.save(sys.argv[1])
+"""
+
+
+@pytest.mark.parametrize("format_name", FORMATS)
+def test_running_out_of_room_leaves_the_old_file(tmp_path, format_name):
+    model, path = trained(), tmp_path / "model"
+    write_model(model, path, format_name)
+    old, limits = path.read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (9000, limits[1]))
+    try:
+        with pytest.raises(OSError, match="cannot write .*model"):
+            write_model(model, path, format_name)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert path.read_bytes() == old
+    assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.slow
+def test_a_kill_leaves_the_old_file(tmp_path):
+    trained().save(tmp_path / "model")
+    old = (tmp_path / "model").read_bytes()
+    assert subprocess.run([sys.executable, "-c", KILLED_MIDWAY, tmp_path / "model"]).returncode < 0
+    assert (tmp_path / "model").read_bytes() == old
+    assert [path.stat().st_size for path in tmp_path.glob(".*")] == [9000]
+
+
+def test_a_link_and_its_targets_permissions_are_kept(tmp_path):
+    (tmp_path / "real").touch(0o640)
+    (tmp_path / "link").symlink_to("real")
+    trained().save(tmp_path / "link")
+    facts = (tmp_path / "real").stat()
+    assert (tmp_path / "link").is_symlink() and facts.st_size and facts.st_mode & 0o777 == 0o640

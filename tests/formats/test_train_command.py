@@ -1,0 +1,154 @@
+import contextlib
+import gzip
+import io
+import os
+import pty
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from formats.samples import sentences
+from gensim.test.utils import datapath
+
+from gensim_subword import FastText, load
+from gensim_subword.models import checkpoints
+
+LINES = [" ".join(sentence) + "\n" for sentence in sentences()]
+SMALL = "--vector-size", 8, "--workers", 1, "--epochs", 3
+TRAIN = sys.executable, "-m", "gensim_subword", "train"
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("text").write_text("".join(LINES), "utf-8")
+
+
+@pytest.mark.parametrize("corpus", ["text", "parts/a parts/deeper/b.gz", "parts", "-", "parts/a -"])
+def test_files_folders_and_standard_input_give_one_model(command, monkeypatch, corpus):
+    Path("parts/deeper").mkdir(parents=True)
+    Path("parts/a").write_text("".join(LINES[:9]), "utf-8")
+    Path("parts/deeper/b.gz").write_bytes(gzip.compress("".join(LINES[9:]).encode()))
+    Path("parts/.hidden").write_bytes(b"\0")
+    piped = "".join(LINES if corpus == "-" else LINES[9:]).encode("utf-8-sig")
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(piped)))
+    assert command("train", *corpus.split(), "-o", "model", *SMALL)[0] == 0
+    expected = FastText(sentences(), vector_size=8, workers=1, epochs=3)
+    assert np.array_equal(load("model").wv.vectors, expected.wv.vectors)
+
+
+@pytest.mark.slow
+def test_with_no_corpus_it_shows_sensible_neighbours(command):
+    status, said = command("train", "--workers", 1)
+    known, misspelt = (set(part.split()) for part in said.split("\n\n")[1:])
+    assert status == 0 and "afghanistan" in misspelt
+    assert known & {"test", "squad", "spinner", "bowler", "match", "wicket", "batsman"}
+
+
+def test_prose_is_tokenised_and_the_model_remembers(command):
+    Path("prose").write_bytes("\ufeff“Call me Ishmael,” he said.\r\n".encode() * 9)
+    assert command("train", "prose", "--prose", "--sample", 0, "-o", "model")[0] == 0
+    model = load("model")
+    assert set(model.wv.index_to_key) == {"call", "me", "ishmael", "he", "said"}
+    assert (model.sg, model.epochs) == (1, 40)
+    got, expected = (model.wv.get_sentence_vector(s) for s in ("ISHMAEL, me!", ["ishmael", "me"]))
+    assert np.array_equal(got, expected)
+
+
+def test_a_frozen_pretrained_start_saved_in_another_format(command):
+    Path("start.vec").write_text("1 2\nthe 1 2\n")
+    command(
+        "train",
+        "text",
+        *["-o", "m.vec", "--vector-size", "2", "--pretrained", "start.vec", "--freeze"],
+    )
+    assert Path("m.vec").read_text("utf-8").splitlines()[1] == "the 1.0 2.0"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("text", "-o MODEL"),
+        ("missing -o m", "does not exist"),
+        ("text -o nowhere/m", "does not exist"),
+        ("text -o .", "not a regular file"),
+        ("text -o text", "part of the corpus"),
+        (". -o m", "part of the corpus"),
+        ("text -o m --checkpoint m", "different names"),
+        ("text -o m --checkpoint notes", "not a checkpoint"),
+        ("text -o m --workers 0", "workers"),
+        ("text -o m --min-count 9999", "min_count"),
+        ("notes -o m", "--encoding"),
+        ("- -o m", "--encoding"),
+    ],
+)
+def test_errors_are_one_line_and_come_before_training(command, monkeypatch, arguments, message):
+    Path("notes").write_bytes(b"caf\xe9 au lait")
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"caf\xe9 au lait")))
+    monkeypatch.setattr(FastText, "_train_on", lambda *_, **__: pytest.fail("it trained"))
+    status, said = command("train", *arguments.split())
+    assert status and message in said and said.count("\n") == 1
+
+
+@pytest.mark.parametrize("mode", ["--sg 0", "--sg --hs", "--reproducible"])
+def test_resuming_from_anywhere_gives_an_unbroken_runs_result(command, monkeypatch, mode):
+    Path("text").write_text("".join(LINES) * 8, "utf-8")
+    arguments = "train", "text", *SMALL, *mode.split()
+    command(*arguments, "-o", "unbroken")
+    save = checkpoints.Checkpoints._save
+
+    def stop_at_each_new_place(self, number):
+        save(self, number)
+        self._due = 0
+        if (place := (number, self._tally.blocks)) not in places:
+            places.append(place)
+            raise KeyboardInterrupt
+
+    places = []
+    monkeypatch.setattr(checkpoints, "_TURNS_A_THREAD", 16)
+    monkeypatch.setattr(checkpoints.Checkpoints, "_save", stop_at_each_new_place)
+    while (status := command(*arguments, "-o", "model", "--checkpoint")[0]) == 130:
+        assert load("model.checkpoint").vector_size == 8
+    assert status == 0 and (1, 16) in places and not Path("model.checkpoint").exists()
+    resumed, unbroken = load("model"), load("unbroken")
+    assert np.array_equal(resumed.wv.vectors, unbroken.wv.vectors)
+    assert np.array_equal(resumed.syn1neg, unbroken.syn1neg)
+    assert resumed.epoch_losses == pytest.approx(unbroken.epoch_losses)
+
+
+@pytest.mark.slow
+def test_resuming_after_a_real_kill(command):
+    arguments = [
+        datapath("lee_background.cor"),
+        *["--vector-size", "8", "--workers", "1", "--epochs", "80"],
+    ]
+    with subprocess.Popen([*TRAIN, *arguments, "-o", "m", "--checkpoint", "c"]) as process:
+        while process.poll() is None and not (Path("c").exists() and load("c").epoch_losses):
+            time.sleep(0.02)
+        process.kill()
+    assert not Path("m").exists()
+    assert "seed=1" in command("train", *arguments, "-o", "m", "--checkpoint", "c", "--seed", 2)[1]
+    assert (
+        "another corpus" in command("train", "text", *arguments, "-o", "m", "--checkpoint", "c")[1]
+    )
+    assert "Resuming epoch" in command("train", *arguments, "-o", "m", "--checkpoint", "c")[1]
+    command("train", *arguments, "-o", "unbroken")
+    assert np.array_equal(load("m").wv.vectors, load("unbroken").wv.vectors)
+
+
+@pytest.mark.slow
+def test_a_terminal_shows_progress():
+    screen, terminal = pty.openpty()
+    environment = os.environ | {"TERM": "xterm", "COLUMNS": "100"}
+    arguments = [*TRAIN, "text", "-o", "m", "--epochs", "20"]
+    with subprocess.Popen(arguments, stderr=terminal, env=environment):
+        os.close(terminal)
+        shown = b""
+        with contextlib.suppress(OSError):  # how a terminal says that its program has ended
+            while more := os.read(screen, 1 << 16):
+                shown += more
+    os.close(screen)
+    assert all(part in shown for part in (b"epoch 20/20", b"words/s", b"loss", b"left"))
