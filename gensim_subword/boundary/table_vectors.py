@@ -61,6 +61,8 @@ class TableVectors(FastTextKeyedVectors):
     def vectors(self) -> Floats:
         vectors = self._vectors
         if vectors is None:
+            size = 4 * self.table.words * self.vector_size
+            require_memory(size, "composing every known word", "Shrink the model: convert --keep.")
             vectors = self._vectors = self.table.compose(self.index_to_key, known=True)
         return vectors
 

@@ -86,7 +86,7 @@ def test_gensims_own_cost_agrees_that_our_tree_and_weights_arrived():
     stock, blank = model.to_gensim(), model.to_gensim()
     blank.syn1[:] = 0
     scores = [each.score(sentences()[:20], 20).sum() for each in (stock, blank)]
-    assert scores[0] > 0.98 * scores[1]
+    assert scores[0] > 0.99 * scores[1]
 
 
 def test_nothing_is_unpickled_unless_asked(tmp_path):

@@ -21,7 +21,7 @@ from .words import decoded, encoded
 
 _HEADER = re.compile(r"(\d{1,18})[ \t]+(\d{1,18})")
 _BINARY_START = re.compile(rb"(\d{1,18}) (\d{1,18}) ?\r?\n[^ ]* ")
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f\x7f]")
+_NUMBERS, _PRINTABLE = re.compile(rb"[-+.\deE \t\r]+"), re.compile(rb"[ -~\t\r]+")
 _SEPARATOR = re.compile(r"[ \t]+")
 _LONGEST_LINE = 1 << 22  # room for the longest word and the longest vector
 _SAMPLE = 1 << 16
@@ -60,8 +60,10 @@ def _is_binary(start: bytes) -> bool:
         return False
     size, rest = int(found[2]), start[found.end() :]
     line = rest.split(b"\n", 1)[0]
-    numbers = line.isascii() and re.search(rb"\d", line) and not _CONTROL.search(line)
-    return not numbers or (len(line.split()) != size and _CONTROL.search(rest) is not None)
+    if _NUMBERS.fullmatch(line) and len(line.split()) == size:
+        return False
+    # Text with a fault in its first line should still be told that it is faulty text.
+    return not (len(line) > 5 and _PRINTABLE.fullmatch(line)) or b"\0" in rest
 
 
 def _read_binary(source: Source, encoding: str) -> tuple[list[Word], Floats]:
