@@ -17,7 +17,7 @@ from ..foundations.arrays import Floats
 from ..foundations.errors import NothingToLearnError
 from ..foundations.files import PathLike
 from ..foundations.settings import Settings, whole_number
-from ..foundations.text_files import _list_files
+from ..foundations.text_files import list_files
 from ..models.fasttext import FastText
 from ..models.progress_bar import listening
 from ..training.network import made_trainable
@@ -109,7 +109,7 @@ def train(
 
 def _files(source: PathLike | Sequence[PathLike]) -> list[Span]:
     files = []
-    for file in _list_files(source):
+    for file in list_files(source):
         if hasattr(file, "read"):
             raise ValueError("workers cannot share a stream; give the corpus as files")
         files.append(Span.whole(Path(file)))

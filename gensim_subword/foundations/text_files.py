@@ -28,7 +28,7 @@ def encode_files(
     """Encode a file, a folder, an open text stream, or a list of those."""
     numbering = _Numbering()
     with CorpusWriter() as writer:
-        for text in _read_all(_list_files(source), encoding):
+        for text in _read_all(list_files(source), encoding):
             if tokenizer not in (None, "whitespace"):
                 split = TOKENIZERS[tokenizer]
                 text = "\n".join(" ".join(split(line)) for line in text.split("\n")) + " "
@@ -37,7 +37,7 @@ def encode_files(
         return writer.finish(numbering.words(), from_file=True)
 
 
-def _list_files(source: TextSource) -> list[PathLike | IO[str]]:
+def list_files(source: TextSource) -> list[PathLike | IO[str]]:
     found: list[PathLike | IO[str]] = []
     for entry in source if isinstance(source, list | tuple) else [source]:
         if isinstance(entry, io.TextIOBase):

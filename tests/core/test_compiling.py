@@ -1,0 +1,50 @@
+"""Kernels compile wherever the package is installed, and are never stale."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import gensim_subword
+
+pytestmark = pytest.mark.slow
+
+PROGRAM = "from gensim_subword.foundations.kernels.probe import outer; print(outer())"
+
+
+@pytest.fixture
+def kernels(tmp_path):
+    """A copy of the package, with a kernel that calls one in another file."""
+    source, skip = Path(gensim_subword.__file__).parent, shutil.ignore_patterns("__pycache__")
+    folder = (
+        shutil.copytree(source, tmp_path / "gensim_subword", ignore=skip) / "foundations/kernels"
+    )
+    (folder / "probe.py").write_text(
+        "from .compiling import kernel\nfrom .callee import inner\n"
+        "@kernel\ndef outer(): return inner()"
+    )
+    return folder
+
+
+def answer(kernels, value, **variables):
+    (kernels / "callee.py").write_text(
+        f"from .compiling import inlined\n@inlined\ndef inner(): return {value}"
+    )
+    environment = {k: v for k, v in os.environ.items() if k != "NUMBA_CACHE_DIR"} | variables
+    command = [sys.executable, "-B", "-c", PROGRAM]
+    return int(subprocess.check_output(command, cwd=kernels.parents[2], env=environment))
+
+
+def test_an_edit_to_a_callee_is_noticed(kernels):
+    assert answer(kernels, 1) == 1
+    assert list(kernels.glob("__pycache__/*.nbc"))
+    assert answer(kernels, 2) == 2
+
+
+def test_nowhere_to_cache(kernels):
+    blocked = kernels / "__pycache__"
+    blocked.touch()  # a file, since permissions would not stop root
+    assert answer(kernels, 3, HOME=str(blocked), XDG_CACHE_HOME=str(blocked)) == 3

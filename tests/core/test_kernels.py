@@ -1,0 +1,67 @@
+"""The kernels against their twin, and the twin against finite differences."""
+
+import numpy as np
+import pytest
+from core import twin
+
+from gensim_subword import FastText
+from gensim_subword.training import reproducible, schedule
+
+SHAPES = [
+    {},
+    {"vector_size": 100, "hs": 1, "negative": 8},
+    {"vector_size": 150, "window": 9, "shrink_windows": False},
+    {"vector_size": 1, "bucket": 7, "cbow_mean": 0},
+    {"composition": "sum", "whole_word_ngram": False, "alpha": 0.01},
+]
+
+
+def started(lee, **settings):
+    """A model after one epoch, so that no weight is zero, and a twin of its second."""
+    sentences = [sentence[:30] for sentence in lee[:14]]
+    defaults = {"vector_size": 20, "bucket": 3000, "sample": 0.02, "batch_words": 50, "alpha": 0.05}
+    model = FastText(sentences, min_count=1, workers=1, epochs=1, **(defaults | settings))
+    return model, sentences, twin.Twin(model, sentences)
+
+
+def assert_followed(model, sentences, follower, loss):
+    before = model.wv.vectors.copy()
+    model.train(sentences)
+    inputs = np.concatenate([model.wv.vectors_vocab, model.wv.vectors_ngrams])
+    assert np.abs(model.wv.vectors - before).max() > 1e-3
+    np.testing.assert_allclose(inputs, follower.inputs, atol=2e-5)
+    outputs = model._outputs.data[:, : model.vector_size]
+    np.testing.assert_allclose(outputs, follower.outputs, atol=2e-5)
+    assert model.get_latest_training_loss() == pytest.approx(loss, rel=1e-4)
+
+
+def test_the_twins_step_is_the_costs_gradient():
+    random = np.random.default_rng(0)
+    weights = random.normal(size=(9, 4))  # three inputs, then six targets
+    labels = np.array([1, -1, -1, 0, 1, -1])
+    slope = np.zeros_like(weights)
+    for at in np.ndindex(weights.shape):
+        nudge = np.zeros_like(weights)
+        nudge[at] = 1e-6
+        up, down = (twin.cost(w[:3], w[3:], labels) for w in (weights + nudge, weights - nudge))
+        slope[at] = (up - down) / 2e-6
+    moved = weights.copy()
+    twin.step(list(moved[:3]), [1, 1, 1], moved[3:], list(enumerate(labels)), alpha=0.1)
+    np.testing.assert_allclose(moved, weights - 0.1 * slope, atol=1e-8)
+
+
+@pytest.mark.parametrize("shape", SHAPES, ids=str)
+def test_free_running_kernel_follows_the_twin(lee, mode, shape, monkeypatch):
+    monkeypatch.setattr(schedule, "block_length", lambda *_: 150)
+    monkeypatch.setattr(schedule, "max_uses", lambda *_: 3)
+    model, sentences, follower = started(lee, **(mode | shape))
+    assert_followed(model, sentences, follower, follower.train_freely(max_uses=3))
+
+
+@pytest.mark.parametrize("shape", [SHAPES[0], SHAPES[3], SHAPES[4]], ids=str)
+def test_rounds_follow_the_twin(lee, mode, shape, monkeypatch):
+    overlap = 1.2, 1.5  # low, so that both merges really damp
+    monkeypatch.setattr(reproducible, "OVERLAP", {"mean": overlap, "sum": overlap})
+    model, sentences, follower = started(lee, reproducible=True, **(mode | shape))
+    loss = follower.train_in_rounds(reproducible.BLOCKS_A_ROUND, overlap)
+    assert_followed(model, sentences, follower, loss)
