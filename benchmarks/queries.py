@@ -54,9 +54,8 @@ def main() -> None:
         lambda: ours.most_similar_batch(words),
         lambda: [theirs.most_similar(word) for word in words],
     )
-    print(
-        f"  same nearest word: {np.mean([x[0][0] == y[0][0] for x, y in zip(a, b, strict=True)]):.1%}"
-    )
+    agreement = np.mean([x[0][0] == y[0][0] for x, y in zip(a, b, strict=True)])
+    print(f"  same nearest word: {agreement:.1%}")
 
 
 if __name__ == "__main__":

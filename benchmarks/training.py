@@ -2,8 +2,8 @@
 
     python -m benchmarks.training DATA [CASE...] [--seeds 1,2,3] [--epochs 5] [--json FILE]
 
-DATA holds similarity/rare-words.tsv, similarity/men.tsv and typos/wikipedia.tsv. Nothing else should
-be running. Results are added to FILE, so that a long run can be made in parts.
+DATA holds similarity/rare-words.tsv, similarity/men.tsv and typos/wikipedia.tsv. Keep the machine
+idle. Results are added to FILE, so that a long run can be made in parts.
 """
 
 import argparse

@@ -11,7 +11,7 @@ SHAPES = [
     {},
     {"vector_size": 100, "hs": 1, "negative": 8},
     {"vector_size": 150, "window": 9, "shrink_windows": False},
-    {"vector_size": 1, "bucket": 7, "cbow_mean": 0},
+    {"vector_size": 3, "bucket": 211, "cbow_mean": 0},
     {"composition": "sum", "whole_word_ngram": False, "alpha": 0.01},
 ]
 
