@@ -15,7 +15,6 @@ from ..foundations.arrays import Floats
 from ..foundations.encoded import EncodedCorpus
 from ..foundations.settings import Settings
 from ..foundations.text_files import encode_files
-from ..training import schedule
 from ..training.layout import new_rows
 from ..training.state import ModelState
 from ..training.trainer import Trainer
@@ -138,8 +137,7 @@ class Replica:
             self._trainers[shard] = Trainer(state, self._corpora[shard][0])
         trainer = self._trainers[shard]
         serial = step.epoch * self._model.ledger.shape[1] + shard
-        positions = len(trainer.corpus.tokens)
-        epoch = schedule.plan_epoch(settings, positions, trainer.block_length, step.epoch, serial)
+        epoch = trainer.schedule.epoch(settings, step.epoch, serial)
         tally = trainer.run(epoch, turns=step.turns(epoch.blocks))
         parcels = self._weights.take(slices)
         sent = sum(map(size_of, parcels))

@@ -15,7 +15,6 @@ from ..foundations.ngrams import Word
 from ..foundations.settings import NAMES, Settings, whole_number
 from ..foundations.text_files import TextSource
 from ..foundations.token_lists import Sentences
-from ..training import schedule
 from ..training.network import made_trainable
 from ..training.progress import Progress, ProgressListener
 from ..training.reproducible import RoundTrainer
@@ -112,10 +111,8 @@ class EmbeddingModel(HeadStartMethods):
         raise NotImplementedError
 
     def _plan_epoch(self, trainer: Trainer, number: int, pace: float = 1.0) -> Epoch:
-        positions, serial = len(trainer.corpus.tokens), len(self._history.epoch_losses)
-        return schedule.plan_epoch(
-            self._settings, positions, trainer.block_length, number, serial, pace
-        )
+        serial = len(self._history.epoch_losses)
+        return trainer.schedule.epoch(self._settings, number, serial, pace)
 
     def _train_on(
         self,

@@ -60,10 +60,10 @@ def with_words(table: InputTable, words: Sequence[Word], seed: int) -> InputTabl
         for batch in np.array_split(kept, len(kept) // _WORDS_A_BATCH + 1):
             data[len(words) + batch, :size] = table.data[sources[batch] - 1, :size]
     start_randomly(data[: len(words), :size], seed, size)
-    if table.composition == "mean":
-        # gensim starts a word as the mean of n + 1 random rows, and ours has one. Without this
-        # factor the start is that much nearer zero, where training is slow to leave.
-        data[old : len(words)] *= np.sqrt(np.diff(starts) + 1, dtype=np.float32)[:, None]
+    # gensim starts a word as the mean of n + 1 random rows, and ours has one. Under either rule,
+    # this gives the composed vector the length that gensim's has.
+    spread = np.sqrt(np.diff(starts) + 1, dtype=np.float32)[:, None]
+    data[old : len(words)] *= spread if table.composition == "mean" else 1 / spread
     data[:old, :size] = table.own_rows
     return dataclasses.replace(table, data=data, words=len(words), index=index)
 

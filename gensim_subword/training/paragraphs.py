@@ -44,10 +44,10 @@ class DocumentTrainer(Trainer):
         self._documents = Documents(
             vectors, corpus.ends(), corpus.tag_starts, _as_parts(rows, self.settings)
         )
-        self._uses = schedule.max_uses(self.settings) if words else None
+        self._uses = self.schedule.max_uses if words else None
 
     def new_worker(self) -> Worker:
-        plan = new_plan(self.objective, self.block_length, self.corpus.longest_sentence)
+        plan = self.new_plan()
         work = _new_workspace(plan, self.network)
         shared = self.network, self.objective, self.text, self._documents
         return lambda epoch, last_turn, control, tally: train_documents(
@@ -94,7 +94,7 @@ class Inference:
         alphas = np.linspace(settings.alpha, settings.min_alpha, settings.epochs)
         longest = int(lengths.max(initial=1))
         # The limit ignores the batch, so that a long document is always cut in the same places.
-        block_length = min(schedule.block_length(settings, settings.window), longest)
+        block_length = min(schedule.affordable_length(settings, settings.window), longest)
         control = np.zeros(STOP + 1, np.int64)
 
         def work() -> None:

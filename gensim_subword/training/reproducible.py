@@ -1,6 +1,7 @@
 """The trainer behind `reproducible=True`: the same bits with any number of workers."""
 
 import contextlib
+import dataclasses
 import threading
 from collections.abc import Callable
 
@@ -10,7 +11,7 @@ from ..foundations.arrays import Floats, Ints
 from ..foundations.encoded import EncodedCorpus
 from ..foundations.kernels.block import new_workspace
 from ..foundations.kernels.epoch import BLOCKS, KEPT, LOSS, NEXT_TURN, PREDICTIONS, STOP
-from ..foundations.kernels.plan import Epoch, new_plan
+from ..foundations.kernels.plan import Epoch
 from ..foundations.kernels.rounds import (
     merge_blocks,
     merge_words,
@@ -18,13 +19,14 @@ from ..foundations.kernels.rounds import (
     new_round,
     train_privately,
 )
+from .schedule import Schedule
 from .state import ModelState
 from .trainer import Tally, Trainer, Worker
 
 BLOCKS_A_ROUND = 8  # and so the most workers that can be used
 BLOCK_LENGTH = 1024
-# A small corpus gets shorter blocks, so that it is not learned in a few blind leaps.
-ROUNDS_AN_EPOCH, SHORTEST_BLOCK = 64, 16
+# A round's blocks are all blind to one another, so each is this much shorter than it would be alone.
+_SHORTER = 4
 # How far parallel changes may add up, in units of their mean: one word's or output row's over the
 # blocks, and one input row's over its words. Under the sum rule each change is already a long step.
 OVERLAP = {"mean": (2.0, 16.0), "sum": (1.0, 1.0)}
@@ -35,14 +37,16 @@ class RoundTrainer(Trainer):
 
     def __init__(self, state: ModelState, corpus: EncodedCorpus) -> None:
         super().__init__(state, corpus)
-        fitting = max(len(corpus.tokens) // (BLOCKS_A_ROUND * ROUNDS_AN_EPOCH), SHORTEST_BLOCK)
-        self.block_length = min(self.block_length, BLOCK_LENGTH, fitting)
-        plan = new_plan(self.objective, self.block_length, corpus.longest_sentence)
-        self._round = new_round(self.network, plan, BLOCKS_A_ROUND)
+        self._round = new_round(self.network, self.new_plan(), BLOCKS_A_ROUND)
         has_pieces = len(self.network.parts) > len(self.network.words)
         self._overlap = OVERLAP[self.settings.composition if has_pieces else "mean"]
         self._barrier = threading.Barrier(min(self.settings.threads, BLOCKS_A_ROUND))
         self._numbers = iter(range(BLOCKS_A_ROUND))
+
+    def choose_schedule(self, shares: Floats) -> Schedule:
+        free = Schedule.choose(self.settings, self.corpus, self.network, shares, holders=1)
+        length = min(max(free.block_length // _SHORTER, 1), BLOCK_LENGTH)
+        return dataclasses.replace(free, block_length=length)
 
     def thread_count(self, turns: range) -> int:
         return self._barrier.parties
@@ -61,7 +65,7 @@ class RoundTrainer(Trainer):
 
     def new_worker(self) -> Worker:
         network, shared = self.network, self._round
-        plan = new_plan(self.objective, self.block_length, self.corpus.longest_sentence)
+        plan = self.new_plan()
         work = new_workspace(plan, len(plan.words), network.inputs.shape[1])
         ledger = new_ledger(network, plan, shared)
         thread, threads = next(self._numbers), self._barrier.parties

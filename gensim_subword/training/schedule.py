@@ -6,54 +6,106 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..foundations.arrays import Floats
+from ..foundations.encoded import EncodedCorpus
+from ..foundations.kernels.block import Network
 from ..foundations.kernels.plan import Epoch, Objective, Text, new_plan, plan_one_block
 from ..foundations.settings import Settings
 
-# Longer blocks hold words for longer, which saves memory traffic until it starts to cost quality.
-_BLOCK_LENGTH = 4096
+# Longer blocks hold words for longer, which saves memory traffic. Past this it saves little more.
+_LONGEST_BLOCK = 8192
+# Below this, words are not held at all, and blocks have this length.
+_SHORTEST_BLOCK = 128
 # Workers stop between blocks, so heavy settings get short ones: this many multiplications is 0.1 s.
 _BLOCK_COST = 500_000_000
 # An epoch reads from this many places in turn, so that a sorted corpus arrives well mixed while a
 # disk still sees only a few sequential streams.
 _STREAMS = 16
-# Changes held back by all workers together. They are added up later, and too many would overshoot.
-_HELD_USES = 32
+# Changes that are held back are blind to one another, and too many overshoot when they are added.
+# These bound them over all workers: for one word, and for other words through shared rows.
+_HELD_USES, _HELD_CROSSTALK = 64, 48
+# A small corpus is learned in few steps, so a worker holds at most this share of it.
+_HELD_SHARE = 1 / 400
+GAIN_POWER = 1.0
 
 
-def max_uses(settings: Settings) -> int:
-    """How many of a word's occurrences share one composed vector."""
-    return max(_HELD_USES // max(settings.threads, 2), 1)
+@dataclass(frozen=True)
+class Schedule:
+    positions: int  # in the corpus
+    block_length: int
+    max_uses: int  # occurrences of a word that share one composed vector
+    batch: int  # positions between changes of the step size
+
+    @classmethod
+    def choose(
+        cls,
+        settings: Settings,
+        corpus: EncodedCorpus,
+        network: Network,
+        shares: Floats,
+        holders: int,
+    ) -> "Schedule":
+        """`shares` are the words' shares of the kept tokens; `holders` blocks train at once."""
+        positions = len(corpus.tokens)
+        # How much harder than gensim's default a word is pushed. CBOW's push is shared by a window.
+        push = max(settings.alpha / 0.025 * (settings.window / 5 if settings.sg else 1 / 4), 1)
+        crowd = max(holders, 2) * push
+        span = min(
+            _HELD_CROSSTALK / (crowd * max(_crosstalk(network, shares), 1e-9)),
+            positions * _HELD_SHARE,
+        )
+        longest = affordable_length(settings, corpus.longest_sentence)
+        # The sum rule's long steps need the step size to fall all the way, even in a small corpus.
+        long_steps = settings.composition == "sum" and len(network.parts) > len(network.words)
+        return cls(
+            positions,
+            block_length=min(max(int(span), _SHORTEST_BLOCK), longest),
+            max_uses=max(int(_HELD_USES / crowd), 1) if span >= _SHORTEST_BLOCK else 1,
+            batch=1 if long_steps else settings.batch_words,
+        )
+
+    def epoch(self, settings: Settings, number: int, serial: int, pace: float = 1.0) -> Epoch:
+        """Epoch `number` of `settings.epochs`, which is the model's `serial`-th ever.
+
+        `pace` is the corpus's size over the size that the caller declared.
+        """
+        blocks = max(-(-self.positions // self.block_length), 1)
+        stride = max(blocks // _STREAMS, 1)
+        while math.gcd(stride, blocks) != 1:
+            stride += 1
+        fall = (settings.alpha - settings.min_alpha) / settings.epochs
+        return Epoch(
+            key=np.random.SeedSequence([settings.seed, serial]).generate_state(1, np.uint64)[0],
+            block_length=self.block_length,
+            blocks=blocks,
+            stride=stride,
+            alpha=settings.alpha - fall * number,
+            decay=fall * pace / max(self.positions, 1),
+            min_alpha=settings.min_alpha,
+            batch=self.batch,
+        )
 
 
-def block_length(settings: Settings, longest_sentence: int) -> int:
+def affordable_length(settings: Settings, longest_sentence: int) -> int:
     inputs = 2 * min(settings.window, longest_sentence)
     targets = settings.negative + 1 + 20 * settings.hs
     cost = settings.vector_size * (inputs * targets if settings.sg else inputs + targets)
-    return min(max(_BLOCK_COST // max(cost, 1), 1), _BLOCK_LENGTH)
+    return min(max(_BLOCK_COST // max(cost, 1), 1), _LONGEST_BLOCK)
 
 
-def plan_epoch(
-    settings: Settings, positions: int, length: int, number: int, serial: int, pace: float = 1.0
-) -> Epoch:
-    """Epoch `number` of `settings.epochs`, which is the model's `serial`-th ever.
+def _crosstalk(network: Network, shares: Floats) -> float:
+    """How far a change to one token's vector moves another word's, on average.
 
-    `pace` is the corpus's size over the size that the caller declared.
+    It is near 0.003 in prose, and far more with few buckets, short n-grams or a small alphabet.
     """
-    blocks = max(-(-positions // length), 1)
-    stride = max(blocks // _STREAMS, 1)
-    while math.gcd(stride, blocks) != 1:
-        stride += 1
-    fall = (settings.alpha - settings.min_alpha) / settings.epochs
-    return Epoch(
-        key=np.random.SeedSequence([settings.seed, serial]).generate_state(1, np.uint64)[0],
-        block_length=length,
-        blocks=blocks,
-        stride=stride,
-        alpha=settings.alpha - fall * number,
-        decay=fall * pace / max(positions, 1),
-        min_alpha=settings.min_alpha,
-        batch=settings.batch_words,
-    )
+    words, parts = network.words, network.parts
+    each_part = np.repeat(shares, words["stop"] - words["start"])
+    reads = np.bincount(parts["row"], each_part * parts["weight"])
+    writes = np.bincount(parts["row"], each_part * parts["rate"])
+    moving = shares[words["gain"] > 0]
+    return float((reads * writes).sum() - (moving * moving).sum()) * float(
+        shares @ words["gain"]
+    ) ** (1 - GAIN_POWER)
 
 
 @dataclass(frozen=True)

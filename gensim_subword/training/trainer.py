@@ -1,6 +1,5 @@
 """Running an epoch on threads."""
 
-import math
 from collections.abc import Callable
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from dataclasses import dataclass
@@ -12,15 +11,16 @@ from ..foundations.encoded import EncodedCorpus
 from ..foundations.errors import DivergenceError
 from ..foundations.kernels.block import new_workspace
 from ..foundations.kernels.epoch import BLOCKS, KEPT, LOSS, NEXT_TURN, PREDICTIONS, STOP, run_freely
-from ..foundations.kernels.plan import Epoch, new_plan
-from . import schedule
+from ..foundations.kernels.plan import Epoch, Plan, new_plan
 from .network import network_of, text_of
+from .schedule import Schedule
 from .state import ModelState
 
 # Given an epoch, the turn to stop at, the shared control cells and its own tally, trains blocks.
 Worker = Callable[[Epoch, int, Ints, Floats], None]
 
 _SECONDS_BETWEEN_REPORTS = 0.1
+_HOPELESS_LOSS = 1e5  # for each prediction; guessing costs 0.7 for each target
 _CELLS = 32  # enough to keep one thread's counters off another's cache lines
 
 
@@ -44,14 +44,23 @@ class Trainer:
         self.network = network_of(state)
         self.objective = state.outputs.objective(state.vocabulary.counts, state.settings)
         self.text = text_of(corpus, state.vocabulary, state.settings)
-        self.block_length = schedule.block_length(state.settings, corpus.longest_sentence)
+        words, keep = self.text.types[1:].T
+        kept = np.bincount(words + 1, corpus.counts * (keep + 1.0), len(state.vocabulary) + 1)[1:]
+        self.schedule = self.choose_schedule(kept / max(kept.sum(), 1))
         self._workers: list[Worker] = []
 
+    def choose_schedule(self, shares: Floats) -> Schedule:
+        holders = self.settings.threads
+        return Schedule.choose(self.settings, self.corpus, self.network, shares, holders)
+
+    def new_plan(self) -> Plan:
+        return new_plan(self.objective, self.schedule.block_length, self.corpus.longest_sentence)
+
     def new_worker(self) -> Worker:
-        plan = new_plan(self.objective, self.block_length, self.corpus.longest_sentence)
+        plan = self.new_plan()
         work = new_workspace(plan, len(self.network.words), self.network.inputs.shape[1])
         shared = self.network, self.objective, self.text
-        uses = schedule.max_uses(self.settings)
+        uses = self.schedule.max_uses
         return lambda epoch, last_turn, control, tally: run_freely(
             *shared, epoch, last_turn, uses, plan, work, control, tally
         )
@@ -103,7 +112,7 @@ class Trainer:
 
     def _add_up(self, tallies: Floats) -> Tally:
         total = tallies.sum(axis=0)
-        if not math.isfinite(total[LOSS]):
+        if not total[LOSS] <= _HOPELESS_LOSS * (total[PREDICTIONS] + 1e4):
             raise self._divergence()
         return Tally(float(total[LOSS]), *(int(total[i]) for i in (PREDICTIONS, KEPT, BLOCKS)))
 

@@ -160,7 +160,7 @@ def test_quiet_but_logged(lee, capfd, caplog):
     [
         ("vector_size", 0), ("window", 0), ("window", 2.5), ("epochs", 0), ("workers", 0),
         ("workers", -2), ("alpha", 0), ("alpha", float("nan")), ("negative", 0), ("negative", -1),
-        ("sample", -1), ("bucket", -1), ("min_n", "3"), ("sg", 2), ("seed", -1), 
+        ("sample", -1), ("bucket", -1), ("min_n", "3"), ("sg", 2), ("seed", -1),
         ("min_count", None), ("composition", "max"), ("encoding", "klingon"),
         ("tokenizer", "spacy"), ("epochs", float("inf")), ("callbacks", [print]),
     ],

@@ -52,8 +52,10 @@ def test_the_twins_step_is_the_costs_gradient():
 
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
 def test_free_running_kernel_follows_the_twin(lee, mode, shape, monkeypatch):
-    monkeypatch.setattr(schedule, "block_length", lambda *_: 150)
-    monkeypatch.setattr(schedule, "max_uses", lambda *_: 3)
+    def short_holds(settings, corpus, *_):
+        return schedule.Schedule(len(corpus.tokens), block_length=150, max_uses=3, batch=50)
+
+    monkeypatch.setattr(schedule.Schedule, "choose", short_holds)
     model, sentences, follower = started(lee, **(mode | shape))
     assert_followed(model, sentences, follower, follower.train_freely(max_uses=3))
 

@@ -20,7 +20,7 @@ def planned(sentences, **settings):
 
 @pytest.mark.parametrize("window", [1, 4, 10**9])
 def test_every_pair_is_planned_once_across_block_edges(window, monkeypatch):
-    monkeypatch.setattr(schedule, "block_length", lambda *_: 7)
+    monkeypatch.setattr(schedule, "affordable_length", lambda *_: 7)
     words = iter(range(100))
     sentences = [[str(next(words)) for _ in range(n)] for n in (1, 30, 0, 2, 6, 7, 13)]
     model, blocks = planned(sentences, window=window, shrink_windows=False, sample=0, min_count=1)

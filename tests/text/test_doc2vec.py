@@ -69,7 +69,7 @@ def gradients(stock, corpus, tag_rate):
 )
 def test_an_epoch_follows_the_gradient(options, tag_rate, monkeypatch):
     """With a tree, whole windows and no subsampling, nothing is random."""
-    monkeypatch.setattr(schedule, "block_length", lambda *_: 16)  # Documents span blocks.
+    monkeypatch.setattr(schedule, "affordable_length", lambda *_: 16)  # Documents span blocks.
     random, alpha = np.random.default_rng(0), 1e-4
     lengths_and_tags = (9, [0]), (0, [1]), (1, [2]), (40, [0, "x"]), (4, list("abcdefghijkl"))
     corpus = [

@@ -1,5 +1,6 @@
 """gensim-subword. This is the only file of the suite that imports it."""
 
+import dataclasses
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
@@ -17,6 +18,8 @@ from ..reference import held_schedule
 from ..reference.update import Target
 from .drop_in import DropIn, DropInModel
 
+_HELD_USES = 4
+
 
 class _Model(DropInModel):
     def epoch_losses(self) -> Sequence[float]:
@@ -24,6 +27,9 @@ class _Model(DropInModel):
 
     def to_gensim(self) -> Any:
         return self.model.to_gensim()
+
+
+_HELD_USES = 4
 
 
 class GensimSubword(DropIn):
@@ -59,18 +65,17 @@ class GensimSubword(DropIn):
         for name in ("syn1", "syn1neg"):
             if hasattr(model, name):  # zeros would hide the inputs' first gradients
                 setattr(model, name, random.uniform(-0.25, 0.25, getattr(model, name).shape))
-        start, blocks = built.weights(), _drawn_blocks(model, sentences)
+        trainer = model._new_trainer(model._read(sentences, None))
+        # So small a corpus would not have its words held, and holding is what there is to check.
+        trainer.schedule = dataclasses.replace(trainer.schedule, max_uses=_HELD_USES)
+        model._new_trainer = lambda _: trainer
+        start, blocks = built.weights(), _drawn_blocks(model, trainer)
         model.train(sentences)
-        uses = schedule.max_uses(model._settings)
-        steps = held_schedule.HeldSchedule(blocks, settings, uses, MAX_INPUTS)
+        steps = held_schedule.HeldSchedule(blocks, settings, _HELD_USES, MAX_INPUTS)
         return Replay(start, built.weights(), steps)
 
 
-def _drawn_blocks(
-    model: Any, sentences: Sentences
-) -> list[tuple[list[int], list[held_schedule.Centre]]]:
-    corpus = model._read(sentences, None)
-    trainer = model._new_trainer(corpus)
+def _drawn_blocks(model: Any, trainer: Any) -> list[tuple[list[int], list[held_schedule.Centre]]]:
     first_node = len(model.wv) if model.negative else 0
 
     def target(row: int, sign: float) -> Target:
@@ -83,11 +88,10 @@ def _drawn_blocks(
         window = range(drawn.start, drawn.stop)
         return held_schedule.Centre(drawn.place, window, drawn.alpha, list(filter(None, steps)))
 
-    size, length = len(corpus.tokens), trainer.block_length
-    epochs = (schedule.plan_epoch(model._settings, size, length, n, n) for n in range(model.epochs))
+    epochs = (trainer.schedule.epoch(model._settings, n, n) for n in range(model.epochs))
     shared = trainer.text, trainer.objective
     return [
         (block.words, list(map(centre, block.centres)))
         for epoch in epochs
-        for block in schedule.drawn_blocks(*shared, epoch, corpus.longest_sentence)
+        for block in schedule.drawn_blocks(*shared, epoch, trainer.corpus.longest_sentence)
     ]

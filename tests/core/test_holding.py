@@ -1,0 +1,21 @@
+"""Holding words back must not cost what plain gradient descent reaches."""
+
+import dataclasses
+
+import pytest
+
+from gensim_subword import FastText
+from gensim_subword.training.schedule import Schedule
+
+
+@pytest.mark.parametrize("reproducible", [False, True])
+@pytest.mark.parametrize(
+    "sharing", [{}, {"bucket": 30}, {"min_n": 1, "max_n": 2}, {"composition": "sum"}], ids=str
+)
+def test_words_that_share_many_rows_do_not_overshoot(lee, sharing, reproducible, monkeypatch):
+    settings = {"sg": 1, "vector_size": 16, "workers": 1, "epochs": 1, **sharing}
+    held = FastText(lee * 4, reproducible=reproducible, **settings)
+    choose = Schedule.choose
+    monkeypatch.setattr(Schedule, "choose", lambda *a: dataclasses.replace(choose(*a), max_uses=1))
+    plain = FastText(lee * 4, **settings)
+    assert held.epoch_losses[0] == pytest.approx(plain.epoch_losses[0], rel=0.05)
