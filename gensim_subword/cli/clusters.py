@@ -67,6 +67,8 @@ def embed_on_cluster(
 
     from .. import cluster
 
+    if output.suffix.lower() == ".npy" or output.is_file():
+        raise click.UsageError(f"a cluster writes a folder of Parquet files, which {output} is not")
     console = Console(stderr=True)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     bar = Progress(
@@ -82,7 +84,8 @@ def embed_on_cluster(
     if not quiet:
         earlier = f"; {done.skipped:,} were there already" if done.skipped else ""
         files = done.partitions - done.skipped
-        click.echo(f"Wrote {done.rows:,} rows in {files:,} files to {output}{earlier}", err=True)
+        written = f"{done.rows:,} rows in {files:,} {'file' if files == 1 else 'files'}"
+        click.echo(f"Wrote {written} to {output}{earlier}", err=True)
 
 
 @contextmanager

@@ -18,19 +18,20 @@ from ..text.sinks import choose_writer
 from ..text.sources import count_rows, read_batches
 from ..text.stop_words import StopWords
 from ..text.weighting import METHODS
+from .clusters import cluster_flags, embed_on_cluster, wants_cluster
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 @click.command()
 @click.argument("model", type=_FILE)
-@click.argument("texts", type=_FILE)
+@click.argument("texts", type=click.Path(exists=True, path_type=Path))
 @click.option(
     "-o",
     "--output",
     required=True,
     type=click.Path(path_type=Path),
-    help="A .npy or .parquet file.",
+    help="A .npy or .parquet file; on a cluster, a folder.",
 )
 @click.option("--column", help="The column of texts in a CSV, TSV or Parquet file.")
 @click.option("--no-header", is_flag=True, help="The table has no header; columns are 1, 2, ...")
@@ -49,6 +50,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--workers", default=-1, help="Threads.  [default: every core]")
 @click.option("--allow-pickle", is_flag=True, help="Open gensim's own files, which can run code.")
 @click.option("-q", "--quiet", is_flag=True, help="Show no progress and no summary.")
+@cluster_flags
 def command(
     model: Path,
     texts: Path,
@@ -63,16 +65,30 @@ def command(
     workers: int,
     allow_pickle: bool,
     quiet: bool,
+    scheduler: str | None,
+    local_cluster: int | None,
 ) -> None:
     """Turn texts into vectors of unit length.
 
     TEXTS has one text a line, or is a CSV, TSV or Parquet table. Row i of the output is always row
-    i of TEXTS; a row with no usable word gets zeros.
+    i of TEXTS; a row with no usable word gets zeros. On a cluster TEXTS may be a folder, and the
+    output keeps its columns.
     """
     try:
         "".encode(encoding)
     except LookupError:
         raise ValueError(f"--encoding {encoding!r} is not one that Python knows") from None
+
+    def open_encoder() -> TextEncoder:
+        wv, words = load(model, mmap="r", allow_pickle=allow_pickle).wv, _stop_words(stop_words)
+        return TextEncoder(wv, method, stop_words=words, tokenizer=tokenizer, workers=workers).fit()
+
+    if wants_cluster(scheduler, local_cluster, no_header=no_header, quoted=quoted):
+        job = open_encoder(), texts, output, quiet
+        embed_on_cluster(scheduler, local_cluster, *job, column=column, encoding=encoding)
+        return
+    if texts.is_dir():
+        raise click.UsageError(f"{texts} is a folder, which needs --local-cluster or --scheduler")
     write = choose_writer(output)
     check_writable(output)
     if output.exists() and (output.samefile(texts) or output.samefile(model)):
@@ -81,9 +97,8 @@ def command(
     # A wrong column shows before a large model is opened.
     batches = chain([next(batches, [])], batches)
 
-    wv = load(model, mmap="r", allow_pickle=allow_pickle).wv
-    words = _stop_words(stop_words)
-    encoder = TextEncoder(wv, method, stop_words=words, tokenizer=tokenizer, workers=workers).fit()
+    encoder = open_encoder()
+    wv = encoder.wv
     tally = _Tally(quiet, count_rows(texts))
     with replacing(output) as temporary, tally.progress:
         write(temporary, tally.encode(encoder, batches), wv.vector_size)

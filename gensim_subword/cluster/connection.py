@@ -11,6 +11,11 @@ from distributed import Client, LocalCluster
 from ..foundations.settings import whole_number
 
 _LOOPBACK = "127.0.0.1"
+_LOCAL_CONFIG = {
+    # After its usual 15 s, Dask would give up a worker that a busy machine is restarting.
+    "distributed.deploy.lost-worker-timeout": "1 day",
+    "distributed.worker.profile.enabled": False,  # Only a dashboard would show it.
+}
 _SECONDS_FOR_A_SCHEDULER = 10
 _SECONDS_FOR_A_WORKER = 60
 
@@ -19,8 +24,7 @@ _SECONDS_FOR_A_WORKER = 60
 def local_cluster(processes: int) -> Iterator[Client]:
     """A client of single-threaded worker processes, which only this machine can reach."""
     with (
-        # After its usual 15 s, Dask would give up a worker that a busy machine is restarting.
-        dask.config.set({"distributed.deploy.lost-worker-timeout": "1 day"}),
+        dask.config.set(_LOCAL_CONFIG),
         LocalCluster(
             n_workers=whole_number("the number of worker processes", processes, 1, 1024),
             threads_per_worker=1,

@@ -24,11 +24,10 @@ import pyarrow.parquet as pq
 from dask.tokenize import tokenize
 from distributed import Client, KilledWorker, as_completed
 
-from ..foundations.files import PathLike, replacing
-from ..foundations.settings import Settings
+from ..foundations.files import PathLike, check_encoding, replacing
 from ..text.encoder import TextEncoder
 from .connection import connected, live_workers
-from .partitions import TEXT_COLUMN, Frame, Partition, partition_files
+from .partitions import TEXT_COLUMN, Frame, Lines, Partition, partition_files
 
 logger = logging.getLogger(__name__)
 
@@ -76,11 +75,12 @@ def embed(
     """
     if not isinstance(encoder, TextEncoder):
         raise TypeError(f"expected a TextEncoder, such as TextEncoder(model.wv); got {encoder!r}")
+    check_encoding(encoding)
     encoder = copy.copy(encoder)
     encoder.workers = 1  # Dask runs a partition on each thread.
     encoder.encode([])
-    folder = Path(output).absolute()
-    partitions, column = _partitions(source, column, Settings(encoding=encoding).encoding, folder)
+    folder = Path(output).expanduser().absolute()
+    partitions, column = _partitions(source, column, encoding, folder)
     job = _Job(folder, column, vector_column, _digest_of(encoder, column, vector_column))
 
     with connected(client) as client:
@@ -108,12 +108,11 @@ def _partitions(
         if folder.resolve().is_relative_to(Path(source).resolve()):
             raise ValueError(f"the output {folder} must lie outside the input {source}")
         partitions = partition_files(Path(source), encoding)
-        return partitions, column or (TEXT_COLUMN if hasattr(partitions[0], "encoding") else None)
+        return partitions, column or (TEXT_COLUMN if isinstance(partitions[0], Lines) else None)
     if not (dask.is_dask_collection(source) and hasattr(source, "map_partitions")):
         raise TypeError(f"source must be a path or a Dask DataFrame, not {type(source).__name__}")
     frame = source if hasattr(source, "columns") else source.to_frame(source.name or TEXT_COLUMN)
-    keep_index = frame.index.name is not None
-    return [dask.delayed(Frame)(part, keep_index) for part in frame.to_delayed()], column
+    return [dask.delayed(Frame)(part) for part in frame.to_delayed()], column
 
 
 def _digest_of(encoder: TextEncoder, *facts: object) -> str:

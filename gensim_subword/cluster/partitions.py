@@ -5,7 +5,6 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any, Protocol
 from urllib.parse import unquote
@@ -16,9 +15,9 @@ import pyarrow.parquet as pq
 from ..text.sources import is_parquet
 from .spans import Span, cut, is_compressed
 
-ROWS_A_BATCH = 16_384
 TEXT_COLUMN = "text"
 
+_ROWS_A_BATCH, _BYTES_A_BATCH = 16_384, 4 << 20
 _BYTES_A_PARTITION = 16 << 20
 
 
@@ -42,18 +41,24 @@ class Lines:
         return _digest_of(self.span, self.name, self.encoding)
 
     def tables(self) -> Iterator[pa.Table]:
-        lines = self._lines()
-        while True:
-            texts = pa.array(list(islice(lines, ROWS_A_BATCH)), pa.string())
-            yield pa.table({"file": pa.repeat(self.name, len(texts)), TEXT_COLUMN: texts})
-            if len(texts) < ROWS_A_BATCH:
-                return
+        batch, size = [], 0
+        for line in self._lines():
+            batch.append(line)
+            size += len(line)
+            if len(batch) == _ROWS_A_BATCH or size > _BYTES_A_BATCH:
+                yield self._table(batch)
+                batch, size = [], 0
+        yield self._table(batch)
+
+    def _table(self, lines: list[str]) -> pa.Table:
+        texts = pa.array(lines, pa.string())
+        return pa.table({"file": pa.repeat(self.name, len(lines)), TEXT_COLUMN: texts})
 
     def _lines(self) -> Iterator[str]:
         unfinished: list[str] = []
         only_line = self.span.start == 0
         for text in self.span.read_text(self.encoding):
-            if "\0" in text and only_line and "\0" in text.partition("\n")[0]:
+            if only_line and "\0" in text.partition("\n")[0]:
                 raise ValueError(
                     f"{self.span.path} holds NUL characters, so it is not text, or not in this "
                     "encoding. Name its encoding with encoding= or --encoding, such as utf-16-le."
@@ -83,8 +88,10 @@ class RowGroups:
     def tables(self) -> Iterator[pa.Table]:
         with pq.ParquetFile(self.span.path, buffer_size=1 << 20, pre_buffer=False) as file:
             yield self._with_keys(file.schema_arrow.empty_table())
-            for group in self.groups:
-                for batch in file.iter_batches(ROWS_A_BATCH, [group], use_threads=False):
+            groups = [file.metadata.row_group(number) for number in self.groups]
+            if rows := sum(group.num_rows for group in groups):
+                size = _batch_size(rows, sum(group.total_byte_size for group in groups))
+                for batch in file.iter_batches(size, list(self.groups), use_threads=False):
                     yield self._with_keys(pa.table(batch))
 
     def _with_keys(self, table: pa.Table) -> pa.Table:
@@ -95,15 +102,16 @@ class RowGroups:
 
 
 class Frame:
-    """A partition of a Dask DataFrame."""
+    """A partition of a Dask DataFrame. An index that only numbers the rows is left out."""
 
-    def __init__(self, frame: Any, keep_index: bool) -> None:
+    def __init__(self, frame: Any) -> None:
+        keep_index = frame.index.name is not None or frame.index.dtype.kind != "i"
         table = pa.Table.from_pandas(frame, preserve_index=keep_index, nthreads=1)
         self._table = table.combine_chunks()
 
     def digest(self) -> str:
         digest = hashlib.sha256(self._table.schema.to_string(False).encode())
-        for batch in self._table.to_batches(ROWS_A_BATCH):
+        for batch in self._table.to_batches(_ROWS_A_BATCH):
             # A slice's buffers may hold its neighbours' bytes, and a copy's do not.
             digest.update(batch.take(pa.array(range(len(batch)))).serialize())
             for column in batch.columns:
@@ -112,8 +120,9 @@ class Frame:
         return digest.hexdigest()
 
     def tables(self) -> Iterator[pa.Table]:
-        for at in range(0, max(len(self._table), 1), ROWS_A_BATCH):
-            yield self._table.slice(at, ROWS_A_BATCH)
+        size = _batch_size(len(self._table), self._table.nbytes)
+        for at in range(0, max(len(self._table), 1), size):
+            yield self._table.slice(at, size)
 
 
 def partition_files(source: Path, encoding: str) -> list[Partition]:
@@ -134,6 +143,10 @@ def partition_files(source: Path, encoding: str) -> list[Partition]:
         file = Span.whole(root / name)
         partitions += _row_groups(file, name) if is_parquet(name) else _lines(file, name, encoding)
     return partitions
+
+
+def _batch_size(rows: int, size: int) -> int:
+    return min(rows * _BYTES_A_BATCH // (size + 1) + 1, _ROWS_A_BATCH)
 
 
 def _natural(name: Path) -> list[list[Any]]:

@@ -1,7 +1,9 @@
+import numpy as np
+import pandas as pd
 import pytest
 from gensim.test.utils import datapath
 
-from gensim_subword import load
+from gensim_subword import FastText, load
 from gensim_subword.cli.main import run
 
 LEE = datapath("lee_background.cor")
@@ -15,6 +17,16 @@ def test_train_on_a_scheduler(client, tmp_path, capsys):
     assert "warning: 2 shards are too many" in capsys.readouterr().err
     assert [path.name for path in tmp_path.iterdir()] == ["model"]
     assert load(tmp_path / "model").corpus_count == 300
+
+
+@pytest.mark.slow
+def test_embed_on_a_local_cluster_gives_one_machines_rows(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    FastText(corpus_file=LEE, vector_size=8, bucket=1000, epochs=1).save("model")
+    assert run(["embed", "model", LEE, "-o", "here.npy"]) == 0
+    assert run(["embed", "model", LEE, "-o", "there", "--local-cluster", "1"]) == 0
+    assert "Wrote 300 rows in 1 " in capsys.readouterr().err
+    np.testing.assert_array_equal(np.stack(pd.read_parquet("there").vector), np.load("here.npy"))
 
 
 @pytest.mark.parametrize(
