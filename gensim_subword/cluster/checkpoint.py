@@ -5,6 +5,7 @@ import json
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,7 @@ class Checkpoint:
         if self._path.exists():
             with self._open() as file:
                 self._saved = json.loads(file["job"].item())
+        self.belongs_to(version=version("gensim-subword"))
         # Any number of threads may finish the job.
         self.belongs_to(**{k: v for k, v in dataclasses.asdict(settings).items() if k != "workers"})
 

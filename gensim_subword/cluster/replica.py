@@ -24,8 +24,8 @@ from .rounds import Round
 from .spans import Span, SpanStream
 
 # The columns of a ledger, which has a row for each epoch and shard.
-LOSS, PREDICTIONS, KEPT, BLOCKS, BYTES_SENT, BYTES_RECEIVED = range(6)
 COLUMNS = 6
+LOSS, PREDICTIONS, KEPT, BYTES_SENT, BYTES_RECEIVED, BLOCK_LENGTH = range(COLUMNS)
 
 # Dask owns each replica, as an actor, and so frees it if the client dies. Tasks find it here.
 _REPLICAS: "weakref.WeakValueDictionary[str, Replica]" = weakref.WeakValueDictionary()
@@ -131,20 +131,27 @@ class Replica:
         assert self._model is not None
         if self._model.rounds != step.number:
             raise ReplicaLost
-        settings = self._model.state.settings.replace(workers=self._threads)
         if shard not in self._trainers:
-            state = dataclasses.replace(self._model.state, settings=settings)
-            self._trainers[shard] = Trainer(state, self._corpora[shard][0])
+            self._trainers[shard] = self._new_trainer(self._model, shard)
         trainer = self._trainers[shard]
         serial = step.epoch * self._model.ledger.shape[1] + shard
-        epoch = trainer.schedule.epoch(settings, step.epoch, serial)
+        epoch = trainer.schedule.epoch(trainer.settings, step.epoch, serial)
         tally = trainer.run(epoch, turns=step.turns(epoch.blocks))
         parcels = self._weights.take(slices)
-        sent = sum(map(size_of, parcels))
-        return [
-            *parcels,
-            np.array([tally.loss, tally.predictions, tally.kept, tally.blocks, sent, 0]),
-        ]
+        entry = np.zeros(COLUMNS)
+        entry[[LOSS, PREDICTIONS, KEPT]] = tally.loss, tally.predictions, tally.kept
+        entry[BYTES_SENT] = sum(map(size_of, parcels))
+        entry[BLOCK_LENGTH] = 0 if step.number else epoch.block_length
+        return [*parcels, entry]
+
+    def _new_trainer(self, model: Snapshot, shard: int) -> Trainer:
+        settings = model.state.settings.replace(workers=self._threads)
+        state = dataclasses.replace(model.state, settings=settings)
+        trainer = Trainer(state, self._corpora[shard][0])
+        # The shard may have begun with other threads. Other blocks would skip or repeat some text.
+        if length := int(model.ledger[0, shard, BLOCK_LENGTH]):
+            trainer.schedule = dataclasses.replace(trainer.schedule, block_length=length)
+        return trainer
 
     def apply(self, step: Round, merged: list[Parcel], entries: list[Floats]) -> Floats:
         """Take in a whole round, with each shard's entry. Returns the ledger."""

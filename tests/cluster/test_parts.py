@@ -6,7 +6,8 @@ import sys
 import numpy as np
 import pytest
 
-from gensim_subword.cluster import exchange, rounds
+from gensim_subword import FastText
+from gensim_subword.cluster import exchange, replica, rounds
 from gensim_subword.cluster.crew import place
 from gensim_subword.cluster.spans import Span, divide
 
@@ -78,6 +79,25 @@ def test_only_a_lost_workers_shards_move():
     assert place(4, ["a", "c", "d"], before) == {**before, 1: "d"}
     assert place(4, ["a", "c"], before) == {**before, 1: "c"}
     assert sorted(place(2, ["a", "b"], {0: "a", 1: "a"}).values()) == ["a", "b"]
+
+
+def test_a_shard_that_moves_to_more_threads_still_trains_each_word_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(replica, "_check_room", lambda _: None)
+    words = np.random.default_rng(0).integers(500, size=(10_000, 20))
+    np.savetxt(tmp_path / "corpus", words, "%d")
+    model = FastText(vector_size=8, bucket=1000, sample=0, epochs=1)
+    model.build_vocab(corpus_file=tmp_path / "corpus")
+    snapshot = replica.Snapshot(model._trainable_state(), 0, np.zeros((1, 1, replica.COLUMNS)))
+    for step, threads in (rounds.Round(0, 0, 0, 0.3), 1), (rounds.Round(1, 0, 0.3, 1), 256):
+        worker = replica.Replica("test")
+        worker.encode(0, [Span.whole(tmp_path / "corpus")], model._settings)
+        worker.load(snapshot, threads)
+        parcel, entry = worker.train(0, step, 1)
+        worker.apply(step, [parcel], [entry])
+        with pytest.raises(replica.ReplicaLost):
+            worker.apply(step, [parcel], [entry])
+        snapshot = worker.snapshot()
+    assert snapshot.ledger[0, 0, replica.KEPT] == words.size
 
 
 def test_without_dask_the_error_names_the_extra():
