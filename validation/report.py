@@ -81,5 +81,6 @@ def _finding_data(finding: Finding) -> dict[str, Any]:
         "largest_error": finding.largest_error if math.isfinite(finding.largest_error) else None,
         "tolerance": finding.tolerance,
         "counter_example": finding.counter_example,
+        "further_counter_examples": finding.counter_examples[1:],
         "note": finding.note,
     }

@@ -1,5 +1,6 @@
 """What checks find. A check is a family of findings; a finding is one question, over many cases."""
 
+import heapq
 import logging
 import math
 from collections.abc import Iterable
@@ -13,11 +14,11 @@ logger = logging.getLogger(__name__)
 
 
 class Status(str, Enum):
-    """From worst to best: a check has the status of its worst finding that gave a verdict."""
+    """A check has the status of its worst finding that gave a verdict."""
 
     FAILED = "failed"
-    DECLARED = "declared"  # differs from gensim, only as the subject said it would
     PASSED = "passed"
+    DECLARED = "declared"  # differs from gensim, only as the subject said it would
     SKIPPED = "skipped"
     MEASURED = "measured"  # a figure for the reader, with no verdict
 
@@ -64,9 +65,14 @@ class Finding:
         return Status.MEASURED if self.tolerance is None else Status.PASSED
 
     @property
+    def counter_examples(self) -> list[str]:
+        """The twenty smallest failures, or else the smallest declared cases."""
+        cases = heapq.nsmallest(20, self.failures or self.declared, key=lambda case: case[0])
+        return [description for _, description in cases]
+
+    @property
     def counter_example(self) -> str | None:
-        cases = self.failures or self.declared
-        return min(cases, key=lambda case: case[0])[1] if cases else None
+        return next(iter(self.counter_examples), None)
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """Trains the peers that a subject's trained behaviour is measured against, in the background."""
 
+import os
 import threading
 from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -83,6 +84,8 @@ class Yardsticks:
 def _sit(
     name: str, exam: Exam, modes: Mapping[str, Settings], seed: int, with_controls: bool
 ) -> _Portraits:
+    if hasattr(os, "nice"):
+        os.nice(5)  # the other checks run one after another, so they should not wait for a core
     peer, portraits = find_subject(name), {}
     train = peer.train_with_own_ties if isinstance(peer, Gensim) else peer.train
     for mode, settings in modes.items():

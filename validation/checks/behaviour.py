@@ -23,23 +23,20 @@ _Figures = dict[str, dict[str, list[float]]]  # by measure, then by who
 
 
 def run(check: Check, subject: Subject, trial: Trial) -> None:
-    yardsticks, portraits = trial.yardsticks, {}
-    with check.ask("training", "The subject trains to finite vectors") as finding:
+    yardsticks, scores, agreements = trial.yardsticks, {}, {}
+    with check.ask("training", "The subject and its peers train to finite vectors") as finding:
+        exam = yardsticks.exam
         for mode, settings in yardsticks.modes.items():
-            exam = yardsticks.exam
-            logger.info("behaviour: training %s in %s", subject.name, mode)
-            portraits[mode] = exam.portray(
-                subject.train(exam.sentences, settings).vectors(exam.words)
-            )
+            logger.info("behaviour in %s", mode)
+            ours = exam.portray(subject.train(exam.sentences, settings).vectors(exam.words))
+            scores[mode] = _scores(yardsticks, mode, ours)
+            agreements[mode] = _agreements(yardsticks, mode, ours)
             finding.cases += 1
-    if len(portraits) < len(yardsticks.modes):
+    if finding.cases < len(yardsticks.modes):
         return
-    check.findings.clear()
-    logger.info("behaviour: waiting for gensim and fastText to train")
-    scores = {mode: _scores(yardsticks, mode, ours) for mode, ours in portraits.items()}
-    agreements = {mode: _agreements(yardsticks, mode, ours) for mode, ours in portraits.items()}
+    check.findings.remove(finding)  # having trained is no pass
     _set_score_floors(scores)
-    for mode in portraits:
+    for mode in yardsticks.modes:
         question = "Points by which a score is under gensim's spread over seeds"
         with check.ask(f"scores-{mode}", question) as finding:
             _judge(finding, scores[mode])

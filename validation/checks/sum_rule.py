@@ -28,7 +28,10 @@ def run(check: Check, subject: Subject, trial: Trial) -> None:
 
     @cache
     def trained(mode: str) -> Model:
-        return subject.train(trial.corpus.excerpt(2000), trial.small(**MODES[mode], **rule))
+        # A sum moves by its number of rows squared if they collide, so be gentle.
+        bucket = max(trial.small()["bucket"], 500)
+        settings = trial.small(**MODES[mode], **rule, alpha=0.005, bucket=bucket)
+        return subject.train(trial.corpus.excerpt(2000), settings)
 
     tolerance = rounding(trial.settings["min_n"], trial.settings["max_n"]) + subject.precision
     with check.ask("formula", "Vectors are the sum of the model's own rows", tolerance) as finding:

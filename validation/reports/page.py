@@ -72,6 +72,9 @@ def _body(report: Report) -> Iterator[str]:
 def _section(check: Check, subject: str) -> Iterator[str]:
     headings = "".join(f"<th>{h}</th>" for h in ("Result", "Finding", *wording.FIGURE_HEADINGS))
     yield f'<h2 id="{check.name}">{_text(check.title)}</h2>'
+    for key, (heading, caption) in _PLOTS.items():
+        if key in check.details:
+            yield f"<h3>{heading}</h3><p>{caption}</p>{_plot(check.details[key], subject, heading)}"
     yield f'<div class="wide"><table><thead><tr>{headings}</tr></thead><tbody>'
     yield from map(_row, check.findings)
     yield "</tbody></table></div>"
@@ -82,9 +85,6 @@ def _section(check: Check, subject: str) -> Iterator[str]:
         if tests := check.details.get(group):
             items = "".join(f"<li>{_text(test)}</li>" for test in tests)
             yield f"<details><summary>{len(tests)} {heading}</summary><ul>{items}</ul></details>"
-    for key, (heading, caption) in _PLOTS.items():
-        if key in check.details:
-            yield f"<h3>{heading}</h3><p>{caption}</p>{_plot(check.details[key], subject, heading)}"
 
 
 def _row(finding: Finding) -> str:
@@ -93,6 +93,9 @@ def _row(finding: Finding) -> str:
         about += f"<small>{_text(finding.note)}</small>"
     if example := wording.counter_example(finding):
         about += f'<span class="example">{_text(example)}</span>'
+    if others := finding.counter_examples[1:]:
+        items = "".join(f'<span class="example">{_text(other)}</span>' for other in others)
+        about += f"<details><summary>The next {len(others)}</summary>{items}</details>"
     cells = (_badge(finding.status), about, *wording.figures(finding))
     return "<tr>" + "".join(f"<td>{cell}</td>" for cell in cells) + "</tr>"
 
@@ -104,7 +107,7 @@ def _plot(figures: dict, subject: str, heading: str) -> str:
 
     source = "data:image/svg+xml;base64," + base64.b64encode(spread_plot(figures, subject)).decode()
     return (
-        f'<div class="wide"><img alt="{heading}: a plot of the table above" src="{source}"></div>'
+        f'<div class="wide"><img alt="{heading}: a plot of the table below" src="{source}"></div>'
     )
 
 
