@@ -167,6 +167,8 @@ def _inputs(keyed: KeyedVectors, settings: Settings) -> InputTable:
     own = getattr(keyed, "vectors_vocab", keyed.vectors)
     if not settings.bucket:
         return InputTable(np.array(keyed.vectors, np.float32), size, words, settings.ngrams)
+    if np.shape(keyed.vectors_ngrams) != (settings.bucket, size):
+        raise ValueError(f"the gensim model lacks rows for some of its {settings.bucket:,} buckets")
     data = new_rows(words + settings.bucket, size)
     data[: len(own), :size], data[words:, :size] = own, keyed.vectors_ngrams
     table = InputTable(data, size, words, settings.ngrams)

@@ -61,6 +61,8 @@ def command(
             click.echo(f"Words dropped, now made from pieces: {_error(model.wv, written, dropped)}")
         elif dropped:
             click.echo(f"Words dropped: {len(dropped):,}, which now have no vector")
+    if model._KIND == "Doc2Vec" and format_name not in (OURS, "gensim"):
+        click.echo("This format holds only words, so the documents' vectors were left out.")
     if words_only and model.bucket:
         click.echo("This format holds no pieces, so unseen words will have no vector.")
 

@@ -15,6 +15,8 @@ from .options import given_settings, settings_flags
 
 # fastText's own defaults. gensim's leave every word of a book pointing the same way.
 _PROSE: dict[str, Any] = {"tokenizer": "words", "sg": 1, "alpha": 0.05, "sample": 1e-4}
+# In a book, shared trigrams outweigh context, and make "vain" a neighbour of "captain".
+_PROSE_REACH = {"window": 10, "min_n": 4}
 _ENOUGH_WORDS = 5_000_000  # over all epochs
 _FEWEST_EPOCHS, _MOST_EPOCHS = 5, 40
 
@@ -29,8 +31,8 @@ _EXAMPLE_WORDS = {"cricket": "known", "afganistan": "misspelt, never seen"}
 @click.option(
     "--prose",
     is_flag=True,
-    help="The text is raw prose: short for --tokenizer words --sg --alpha 0.05 --sample 0.0001, "
-    f"with up to {_MOST_EPOCHS} epochs for a short text.",
+    help="The text is raw prose: short for --tokenizer words --sg --alpha 0.05 --sample 0.0001 "
+    f"--window 10 --min-n 4, with up to {_MOST_EPOCHS} epochs for a short text.",
 )
 @click.option(
     "--checkpoint",
@@ -46,6 +48,7 @@ _EXAMPLE_WORDS = {"cricket": "known", "afganistan": "misspelt, never seen"}
     help="Start known words from the vectors in this model, .bin or .vec file.",
 )
 @click.option("--freeze", is_flag=True, help="Keep the --pretrained words' vectors as they are.")
+@click.option("--allow-pickle", is_flag=True, help="Let --pretrained be one of gensim's own files.")
 @cluster_flags
 @click.option("--shards", type=int, help="Parts trained at once on a cluster.  [default: by size]")
 @settings_flags()
@@ -57,6 +60,7 @@ def command(
     checkpoint: str | None,
     pretrained: str | None,
     freeze: bool,
+    allow_pickle: bool,
     scheduler: str | None,
     local_cluster: int | None,
     shards: int | None,
@@ -76,16 +80,18 @@ def command(
     if shards is not None and scheduler is None and local_cluster is None:
         raise click.UsageError("--shards needs --scheduler or --local-cluster")
 
+    from ..models.loading import load
     from ..models.writing import write_model
 
     given, started = given_settings(options), time.perf_counter()
+    settings = _with_prose_defaults(given, prose) if prose or not corpus else given
     prose = prose or not corpus
-    settings = (_PROSE if prose else {}) | given
     if wants_cluster(scheduler, local_cluster, pretrained=pretrained):
         settings |= {"shards": shards, "checkpoint": checkpoint}
         model = train_on_cluster(scheduler, local_cluster, corpus, **settings)
     else:
-        model = _train_here(corpus, settings, prose, checkpoint, pretrained, freeze)
+        start = load(pretrained, "r", allow_pickle=allow_pickle) if pretrained else None
+        model = _train_here(corpus, settings, prose, checkpoint, start, freeze)
     tokens = model.corpus_total_words
     click.echo(
         f"Trained {len(model.wv):,} words on {tokens:,} tokens, {model.epochs} epochs "
@@ -103,12 +109,19 @@ def command(
         click.echo("So little text needs more training: try --prose, or --sg --epochs 30.")
 
 
+def _with_prose_defaults(given: dict[str, Any], with_reach: bool) -> dict[str, Any]:
+    settings = _PROSE | (_PROSE_REACH if with_reach else {})
+    if "max_n" in given:  # a range is the caller's as a whole, so that it cannot come out empty
+        settings.pop("min_n", None)
+    return settings | given
+
+
 def _train_here(
     corpus: tuple[str, ...],
     settings: dict[str, Any],
     prose: bool,
     checkpoint: str | None,
-    pretrained: str | None,
+    pretrained: Any,
     freeze: bool,
 ) -> Any:
     from ..boundary.examples import shipped_file
@@ -130,9 +143,9 @@ def _train_here(
         click.echo(f"Resuming epoch {checkpoints.first_epoch + 1} from {checkpoint}.")
     else:
         model._build_from(text, model._settings, update=False, trim_rule=None)
-        if pretrained:
+        if pretrained is not None:
             found = model.use_pretrained(pretrained, freeze)
-            click.echo(f"{len(found):,} of {len(model.wv):,} words start from {pretrained}.")
+            click.echo(f"{len(found):,} of {len(model.wv):,} words start from pretrained vectors.")
     model._train_on(text, course=checkpoints)
     return model
 

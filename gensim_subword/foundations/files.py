@@ -78,6 +78,8 @@ def writing(target: BinaryFile, append: bool = False) -> Iterator[IO[bytes]]:
                 shutil.copyfile(Path(target).expanduser(), temporary)
             with smart_open.open(str(temporary), "ab" if append else "wb") as stream:
                 yield stream
+    elif isinstance(target, io.TextIOBase) or not hasattr(target, "write"):
+        raise TypeError(f"a model is written to a path or a binary stream; got {target!r:.60}")
     else:
         yield target
 

@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 
 from ..foundations.ngrams import Word
-from ..training.freezing import with_factor
+from ..training.freezing import no_locks, with_factor
 from ..training.layout import trainable
-from ..training.state import Locks
 from .file_methods import FileMethods
 from .loading import load
 
@@ -63,5 +62,4 @@ class HeadStartMethods(FileMethods):
 
     def unfreeze(self) -> None:
         """Let every word learn again."""
-        free = Locks(np.ones(1, np.float32), np.ones(1, np.float32))
-        self._set_inputs(self._get_inputs()[0], free)
+        self._set_inputs(self._get_inputs()[0], no_locks())

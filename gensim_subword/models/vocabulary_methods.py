@@ -12,7 +12,7 @@ from ..foundations.ngrams import Word
 from ..foundations.settings import Settings
 from ..foundations.text_files import TextSource, encode_files
 from ..foundations.token_lists import Sentences, encode_sentences
-from ..training.freezing import covering
+from ..training.freezing import covering, no_locks
 from ..training.inputs import InputTable
 from ..training.layout import with_words
 from ..training.outputs import OutputTable
@@ -123,8 +123,9 @@ class VocabularyMethods(ModelAttributes):
             outputs = OutputTable.empty(settings.vector_size)
         inputs = with_words(inputs, vocabulary.words, settings.seed)
         self._outputs = outputs.fitted(vocabulary.counts, settings)
+        starting_over = len(self.wv) and not update  # locks go by index, and those now change
         write_vocabulary(self.wv, vocabulary)
-        self._set_inputs(inputs)
+        self._set_inputs(inputs, no_locks() if starting_over else None)
         if not update:
             self._settings, self._history = settings, History(min_alpha_yet_reached=settings.alpha)
         self._history.effective_min_count = census.min_count(settings)

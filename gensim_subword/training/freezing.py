@@ -8,6 +8,10 @@ from .inputs import InputTable
 from .state import Locks
 
 
+def no_locks() -> Locks:
+    return Locks(np.ones(1, np.float32), np.ones(1, np.float32))
+
+
 def covering(factors: Floats, count: int) -> Floats:
     """A factor for each of `count` rows. One factor serves all; rows added later are free."""
     if len(factors) == 1:

@@ -66,6 +66,15 @@ def test_frozen_words_stay_put_and_others_learn(model, tmp_path):
     assert (model.wv[frozen] != before).any(axis=1).all()
 
 
+def test_a_new_vocabulary_starts_with_nothing_frozen():
+    model = trained("word2vec", sample=0)
+    model.freeze(model.wv.index_to_key)
+    model.build_vocab(NEW_TEXT)
+    before = model.wv.vectors.copy()
+    model.train(NEW_TEXT)
+    assert (model.wv.vectors != before).any(axis=1).all()
+
+
 def test_words_stay_frozen_in_gensim():
     model = trained()
     model.freeze(["police"])

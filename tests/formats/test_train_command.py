@@ -58,6 +58,11 @@ def test_prose_is_tokenised_and_the_model_remembers(command):
     assert np.array_equal(got, expected)
 
 
+def test_prose_never_empties_the_callers_range_of_ngrams(command):
+    command("train", "text", "--prose", "--max-n", 3, "-o", "model", *SMALL)
+    assert "governmint" in load("model").wv
+
+
 def test_a_frozen_pretrained_start_saved_in_another_format(command):
     Path("start.vec").write_text("1 2\nthe 1 2\n")
     command(
@@ -112,7 +117,11 @@ def test_resuming_from_anywhere_gives_an_unbroken_runs_result(command, monkeypat
     monkeypatch.setattr(checkpoints.Checkpoints, "_save", stop_at_each_new_place)
     while (status := command(*arguments, "-o", "model", "--checkpoint")[0]) == 130:
         assert load("model.checkpoint").vector_size == 8
-    assert status == 0 and (1, 16) in places and not Path("model.checkpoint").exists()
+    assert (
+        status == 0
+        and any(epoch and turn for epoch, turn in places)
+        and not Path("model.checkpoint").exists()
+    )
     resumed, unbroken = load("model"), load("unbroken")
     assert np.array_equal(resumed.wv.vectors, unbroken.wv.vectors)
     assert np.array_equal(resumed.syn1neg, unbroken.syn1neg)

@@ -12,7 +12,7 @@ import numpy as np
 
 from ...foundations.arrays import Floats, Ints
 from ...foundations.errors import SupervisedModelError
-from ...foundations.files import BinaryFile, writing
+from ...foundations.files import BinaryFile, decoding, writing
 from ...foundations.huffman import Tree
 from ...foundations.ngrams import MAX_WORD_LENGTH, Ngrams, Word
 from ...foundations.sampling import keep_thresholds
@@ -75,7 +75,8 @@ def read_facebook(
         raise _quantised(source)
     if labels or entries != size or size < 0:
         raise source.damaged(f"its header counts {size} words and {labels} labels of {entries}")
-    words, counts = _read_words(source, size, encoding)
+    with decoding(source.name, encoding):
+        words, counts = _read_words(source, size, encoding)
 
     _read_shape(source, modern, size + arguments.bucket, arguments.dim)
     source.require(4 * (2 * size + arguments.bucket) * arguments.dim, "its two matrices")

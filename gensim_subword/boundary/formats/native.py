@@ -15,7 +15,7 @@ from ...training.state import History, Locks, ModelState
 from ...training.vocabulary import Vocabulary
 from .archive import Archive
 
-WEIGHTS = "inputs", "outputs", "vectors"  # the arrays that may be stored as float16
+WEIGHTS = "inputs", "outputs", "vectors", "documents"  # arrays that may be stored as float16
 
 _TREE = {"starts": np.int64, "nodes": np.int32, "codes": np.uint8}
 

@@ -20,7 +20,7 @@ def load_pickle(path: str) -> Any:
     except (OSError, MemoryError):
         raise
     except Exception as error:  # unpickling can raise anything
-        raise ValueError(f"{path} is damaged, or is not a file of gensim's: {error!r}") from error
+        raise ValueError(f"{path} is damaged, or gensim cannot open it: {error!r}") from error
 
 
 def save_pickle(stock: SaveLoad, target: BinaryFile, *args: Any, **options: Any) -> None:
