@@ -127,6 +127,13 @@ def same_start_and_no_chance_give_gensims_steps(api: Any) -> object:
 
 
 @_probe
+def cbow_output_rows_start_at_zero(api: Any) -> object:
+    model = _model(api, None)
+    model.build_vocab(_SENTENCES)
+    return not model.syn1neg.any()
+
+
+@_probe
 def ngram_table_is_writable(api: Any) -> object:
     return _model(api).wv.vectors_ngrams.flags.writeable
 
@@ -157,7 +164,7 @@ def passes_over_corpus_in_three_epochs(api: Any) -> object:
 
 @_probe
 def one_shot_iterator_trains(api: Any) -> object:
-    return bool(_model(api, iter(_SENTENCES)).syn1neg.any())
+    return bool(_model(api, iter(_SENTENCES), sg=1).syn1neg.any())
 
 
 @_probe
