@@ -10,7 +10,7 @@ from .lexicon import Bags, Lexicon
 
 # Chosen on Cranfield's odd-numbered queries and a quarter of the Lee pairs, which go unreported.
 SMOOTHING = 1e-2  # Milder than SIF's, since the stop words are gone.
-UNSEEN_WEIGHT = 0.25  # A word that the model never met is more often noise than theme.
+UNSEEN_WEIGHT = 0.25  # An unseen word that a long text has only once is more often noise.
 REACH = 5  # Words on each side that stand for a word's sentence.
 STRAY_WEIGHT = 0.05  # What is left to a word in a passage unlike the rest of its text.
 CLOSENESS = 0.4  # The cosine with a set's centre at which a word joins it.
@@ -46,14 +46,22 @@ class SetFinder:
         tokens = tokens.select(useful, tokens.weights[useful])
         distinct, rows = np.unique(tokens.words, return_inverse=True)
         directions = self._directions(self._lexicon.vectors_of(distinct, tokens))
-        weights = tokens.weights * _fit_with_text(directions, rows, tokens)
 
-        # One entry for each word of each text. The heaviest go first, and so found the sets.
+        # One entry for each word of each text.
         owners = tokens.owners()
-        _, firsts, entries = np.unique(
-            owners * len(distinct) + rows, return_index=True, return_inverse=True
+        _, firsts, entries, repeats = np.unique(
+            owners * len(distinct) + rows,
+            return_index=True,
+            return_inverse=True,
+            return_counts=True,
         )
-        totals = np.bincount(entries, weights, len(firsts)).astype(np.float64)
+        long = np.diff(tokens.starts)[owners] >= 2 * (2 * REACH + 1)
+        stray = long & (tokens.words >= len(self._lexicon.vectors)) & (repeats[entries] == 1)
+        tokens.weights[stray] *= UNSEEN_WEIGHT
+        fit = np.where(long, _fit_with_text(directions, rows, tokens), 1)
+        totals = np.bincount(entries, tokens.weights * fit, len(firsts)).astype(np.float64)
+
+        # The heaviest words go first, and so found the sets.
         order = np.lexsort((firsts, -totals, owners[firsts]))
         words = tokens.select(firsts[order], totals[order])
         labels = _cluster(directions, rows[firsts[order]], words)
@@ -73,7 +81,7 @@ class SetFinder:
 
 def _fit_with_text(directions: Floats, rows: Ints, tokens: Bags) -> Floats:
     """How well each token's surroundings agree with the rest: noise comes in whole sentences."""
-    cosines, scratch = np.ones(len(rows)), np.empty((2, directions.shape[1]))
+    cosines, scratch = np.empty(len(rows)), np.empty((2, directions.shape[1]))
     compare_passages(directions, rows, tokens.weights, tokens.starts, REACH, scratch, cosines)
     return np.maximum(cosines, 0) + STRAY_WEIGHT
 

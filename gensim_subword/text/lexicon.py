@@ -53,13 +53,11 @@ class Lexicon:
         tokenizer: str | Tokenizer | None,
         stop_words: StopWords,
         smoothing: float | None,
-        unseen_weight: float,
     ) -> None:
         self.wv = wv
         self.source = wv.vectors
         self.vectors = np.ascontiguousarray(wv.vectors, np.float32)
         self._index = WordIndex(wv.key_to_index, len(self.vectors))
-        self._unseen_weight = np.float32(unseen_weight)
         self._stop_words = choose_stop_words(stop_words, wv.index_to_key)
         self._weights = np.ones(len(self.vectors), np.float32)
         if smoothing is not None:
@@ -122,7 +120,7 @@ class Lexicon:
         useful = vectors.any(axis=1)
         if self._stop_words and not self._trigrams:
             useful &= np.array([word.lower() not in self._stop_words for word in words], bool)
-        return vectors, np.where(useful, self._unseen_weight, np.float32(0))
+        return vectors, useful.astype(np.float32)
 
     def _cut_into_trigrams(self, tokens: Sequence[str]) -> list[str]:
         return tokenizers.token_trigrams(word for word in tokens if word not in self._stop_words)

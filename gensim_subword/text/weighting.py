@@ -37,13 +37,11 @@ class Weighting:
         self.finder = None
         if method == "dominant":
             stop_words = "english" if stop_words is None else stop_words
-            self.lexicon = Lexicon(
-                wv, tokenizer, stop_words, dominant.SMOOTHING, dominant.UNSEEN_WEIGHT
-            )
+            self.lexicon = Lexicon(wv, tokenizer, stop_words, dominant.SMOOTHING)
             self.finder = dominant.SetFinder(self.lexicon, set_cutoff)
         else:
             rarity = smoothing if method == "sif" else None
-            self.lexicon = Lexicon(wv, tokenizer, stop_words, rarity, unseen_weight=1)
+            self.lexicon = Lexicon(wv, tokenizer, stop_words, rarity)
 
     def is_for(self, wv: Any, settings: tuple[Any, ...]) -> bool:
         same = all(old is new for old, new in zip(self._settings, settings, strict=True))

@@ -74,13 +74,11 @@ def compare_passages(
 ) -> None:
     """Give each token the cosine between the words within `reach` of it and the rest of its text.
 
-    Texts shorter than two such passages keep their `cosines`. `scratch` has two rows.
+    `scratch` has two rows.
     """
     passage, rest = scratch[0], scratch[1]
     for text in range(len(starts) - 1):
         begin, end = starts[text], starts[text + 1]
-        if end - begin < 2 * (2 * reach + 1):
-            continue
         scratch[:] = 0
         for at in range(begin, end):
             _add(passage if at < begin + reach else rest, weights[at], directions[words[at]])
