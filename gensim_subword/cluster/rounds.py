@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass
 
 # Shards learn blind to one another, so the more there are, the more often they must merge.
-_ROUNDS_A_SHARD = 20
+_ROUNDS_FOR_EACH_OTHER_SHARD = 40
 # A shard should train this many words in an average round, or merging takes longer than training.
-_WORTHWHILE_ROUND = 50_000
+_WORTHWHILE_ROUND = 40_000
 # Even when more shards are demanded, it trains this many, and never much less than a block.
 _SHORTEST_AVERAGE, _SHORTEST_ROUND = 16_000, 4_000
 # A young model moves fast, so copies soon part. Round i ends at (i / rounds) ** this of the job.
@@ -30,12 +30,14 @@ class Round:
 
 def most_shards(words: float, epochs: int) -> int:
     """As many as can each have their number of rounds, all of a worthwhile length."""
-    return max(math.isqrt(int(words * epochs) // (_ROUNDS_A_SHARD * _WORTHWHILE_ROUND)), 1)
+    pairs = words * epochs / (_ROUNDS_FOR_EACH_OTHER_SHARD * _WORTHWHILE_ROUND)
+    return int(0.5 + math.sqrt(0.25 + pairs))  # solves shards * (shards - 1) = pairs
 
 
 def plan(words: int, shards: int, epochs: int) -> list[Round]:
     """The rounds for a corpus of `words`. Lengths are in epochs."""
-    average = max(epochs / (_ROUNDS_A_SHARD * shards), _SHORTEST_AVERAGE * shards / words)
+    wanted = _ROUNDS_FOR_EACH_OTHER_SHARD * max(shards - 1, 1)
+    average = max(epochs / wanted, _SHORTEST_AVERAGE * shards / words)
     rounds: list[Round] = []
     for epoch in range(epochs):
         start = 0.0

@@ -52,7 +52,7 @@ def test_independent_changes_add_up_and_parallel_ones_do_not():
 def test_rounds_take_every_turn_once(words, shards, epochs):
     plan = rounds.plan(words, shards, epochs)
     assert [step.number for step in plan] == list(range(len(plan)))
-    assert len(plan) < 20 * shards + 100 + epochs
+    assert len(plan) < 40 * shards + 100 + epochs
     assert plan[0].stop * words < 10_000 * shards
     for blocks in 1, 7, 1000:
         turns = [(step.epoch, turn) for step in plan for turn in step.turns(blocks)]
