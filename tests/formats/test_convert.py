@@ -10,7 +10,7 @@ from gensim_subword import load
 NAMES = "m.model", "m.bin", "m.vec.gz", "m.w2v", "m.gensim", "m.kv"
 
 
-@pytest.mark.parametrize(("first", "second"), itertools.product(NAMES, NAMES))
+@pytest.mark.parametrize(("first", "second"), list(itertools.product(NAMES, NAMES)))
 def test_from_every_format_to_every_other(command, tmp_path, first, second):
     model, source, target = trained(bucket=2000), tmp_path / first, tmp_path / f"to-{second}"
     model.save(tmp_path / "start")
