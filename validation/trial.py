@@ -32,6 +32,8 @@ DEFAULTS: Settings = {
     "max_n": 6,
     "seed": 1,
 }
+# At the common step size, gensim's CBOW with negatives has barely begun to learn by the end.
+_CBOW_NS_ALPHA = 0.15
 _WORDS_TO_TRAIN_ON = 600_000  # epochs default to what reaches this, from 5 to 50
 
 # gensim hangs, crashes or trains nothing below these.
@@ -49,6 +51,8 @@ class Trial:
         self.is_default = corpus is None and not given
         self.corpus = corpus or Corpus.shipped()
         self.modes = _modes(given)
+        if "cbow-ns" in self.modes and "alpha" not in given:
+            self.modes["cbow-ns"] = {**self.modes["cbow-ns"], "alpha": _CBOW_NS_ALPHA}
         epochs = min(max(math.ceil(_WORDS_TO_TRAIN_ON / self.corpus.counts.total()), 5), 50)
         shared = {key: given[key] for key in given if key not in ("sg", "hs", "negative")}
         self.settings = {**DEFAULTS, "epochs": epochs, **shared}

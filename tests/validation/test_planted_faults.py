@@ -198,7 +198,7 @@ def test_a_sum_rule_export_that_forgets_gensims_whole_word(little):
 
 @pytest.fixture(scope="module")
 def one_mode():
-    return Trial(settings={"sg": 1, "hs": 0, "epochs": 4, "vector_size": 12})
+    return Trial(settings={"sg": 1, "hs": 0, "epochs": 3, "vector_size": 12})
 
 
 class Idle(GensimSubword):
@@ -231,6 +231,15 @@ def test_training_that_stops_halfway(one_mode):
             return super().train(sentences, {**settings, "epochs": settings["epochs"] // 2})
 
     assert "behaviour/scores-skip-gram-ns" in failures(Lazy(), one_mode, "behaviour")
+
+
+def test_agreement_with_a_gensim_that_has_barely_begun_is_not_judged(one_mode):
+    class Ahead(GensimSubword):
+        def train(self, sentences, settings):
+            return super().train(sentences, {**settings, "epochs": settings["epochs"] * 10})
+
+    report = validate(Ahead(), one_mode, ["behaviour"])
+    assert [finding.status.value for finding in report.findings] == ["passed", "skipped"]
 
 
 def test_too_little_text_gives_no_verdict_on_behaviour(little):

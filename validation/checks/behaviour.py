@@ -42,6 +42,11 @@ def run(check: Check, subject: Subject, trial: Trial) -> None:
             _judge(finding, scores[mode])
         question = "Points by which agreement is nearer to a control's than to gensim's own"
         with check.ask(f"agreement-{mode}", question) as finding:
+            if _falls_short(agreements[mode], "subject") and _is_ahead(scores[mode]):
+                raise Unsupported(
+                    "gensim has learned too much less than the subject for agreement to mean "
+                    "anything: use more text, more epochs or a higher alpha"
+                )
             _judge(finding, agreements[mode])
     check.details = {"gensim_seeds": yardsticks.seeds, "scores": scores, "agreement": agreements}
 
@@ -90,17 +95,29 @@ def _set_score_floors(scores: dict[str, _Figures]) -> None:
         deviation = (mean(map(variance, samples)) * (1 + 1 / seeds)) ** 0.5
         margin = deviation * float(student.isf(FALSE_ALARM / floors, len(samples) * (seeds - 1)))
         for figures, sample in zip(scores.values(), samples, strict=True):
+            figures[measure]["ceiling"] = [mean(sample) + margin]
             # Where gensim cannot be told from chance, a score is shown and not judged.
             if mean(sample) - margin > max(0, *figures[measure]["shuffled"]):
                 figures[measure]["floor"] = [mean(sample) - margin]
 
 
-def _judge(finding: Finding, figures: _Figures) -> None:
-    def shortfall(values: dict[str, list[float]], who: str) -> float:
-        return max(values["floor"][0] - mean(values[who]), 0) if "floor" in values else 0
+def _shortfall(values: dict[str, list[float]], who: str) -> float:
+    return max(values["floor"][0] - mean(values[who]), 0) if "floor" in values else 0
 
+
+def _falls_short(figures: _Figures, who: str) -> bool:
+    return any(_shortfall(values, who) for values in figures.values())
+
+
+def _is_ahead(scores: _Figures) -> bool:
+    """No score is under gensim's spread, and the one that only training can raise is over it."""
+    values = scores["synonyms"]
+    return values["subject"][0] > values["ceiling"][0] and not _falls_short(scores, "subject")
+
+
+def _judge(finding: Finding, figures: _Figures) -> None:
     for control in CONTROLS:
-        if not any(shortfall(values, control) for values in figures.values()):
+        if not _falls_short(figures, control):
             raise Unsupported(f"the {control} control would pass: use more text or more epochs")
     notes = []
     for measure, values in figures.items():
@@ -109,5 +126,5 @@ def _judge(finding: Finding, figures: _Figures) -> None:
         peers += f", fastText {mean(values['fasttext']):.1f}" if "fasttext" in values else ""
         if "floor" in values:
             notes.append(f"{text} ({peers}, floor {values['floor'][0]:.1f})")
-            finding.record(shortfall(values, "subject"), notes[-1])
+            finding.record(_shortfall(values, "subject"), notes[-1])
     finding.note = "; ".join(notes)

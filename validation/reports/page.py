@@ -65,7 +65,7 @@ def _body(report: Report) -> Iterator[str]:
         yield f"<h3>{_text(difference.title)}</h3><p>{_text(difference.reason)}</p>"
         yield f"<small>Seen in {_text(', '.join(difference.seen))}</small>"
     if report.settings:
-        yield "<h2>Settings</h2>" + _pairs(report.settings)
+        yield "<h2>Settings</h2>" + _pairs(wording.settings(report.settings))
     yield "<h2>Versions</h2>" + _pairs(report.about)
 
 
@@ -112,10 +112,7 @@ def _plot(figures: dict, subject: str, heading: str) -> str:
 
 
 def _pairs(pairs: Mapping[str, object]) -> str:
-    def plain(value: object) -> object:
-        return ", ".join(value) if isinstance(value, dict) else value
-
-    items = (f"<dt>{_text(key)}</dt><dd>{_text(plain(value))}</dd>" for key, value in pairs.items())
+    items = (f"<dt>{_text(key)}</dt><dd>{_text(value)}</dd>" for key, value in pairs.items())
     return f"<dl>{''.join(items)}</dl>"
 
 

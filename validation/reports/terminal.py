@@ -27,7 +27,7 @@ def print_report(report: Report, console: Console) -> None:
     for key in ("subject", "corpus", "file", "gensim"):
         if key in report.about:
             say(f"{key}:", report.about[key])
-    if settings := [f"{key}={value}" for key, value in report.settings.items() if key != "modes"]:
+    if settings := [f"{key}={value}" for key, value in wording.settings(report.settings).items()]:
         say("settings:", " ".join(settings))
     console.print(_table(report))
     for finding in report.findings:

@@ -22,6 +22,15 @@ def counter_example(finding: Finding) -> str:
     return f"{which}: {printable(finding.counter_example, 400)}"
 
 
+def settings(given: dict[str, Any]) -> dict[str, object]:
+    """The modes go by their names, with whatever else sets one apart."""
+    names = [
+        name + "".join(f"({key}={mode[key]})" for key in ("negative", "alpha") if mode.get(key))
+        for name, mode in given.get("modes", {}).items()
+    ]
+    return {**given, "modes": ",".join(names)} if names else given
+
+
 def cost(measured: dict[str, Any]) -> str:
     if "note" in measured:
         return printable(measured["note"])
