@@ -26,7 +26,6 @@ RUNS = {
     "cbow": {},
     "cbow-tuned": _TUNED_CBOW,
     "cbow-sum": _SUM,
-    "sg-negative-2": {**_TUNED_SG, "negative": 2},
     "sg-negative-15": {**_TUNED_SG, "negative": 15},
     "cbow-negative-15": {**_TUNED_CBOW, "negative": 15},
     "sg-lengths-3-4": {**_TUNED_SG, "max_n": 4},

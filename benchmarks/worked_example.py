@@ -1,6 +1,6 @@
 """A toy corpus on which subword vectors can be checked by hand.
 
-python -m benchmarks.worked_example [--seeds 20] [--pictures docs/pictures]
+python -m benchmarks.worked_example [--seeds 10] [--pictures docs/pictures]
 """
 
 import argparse
@@ -36,6 +36,7 @@ RANGES = (3, 3), (3, 4), (3, 6), (4, 6), (5, 6)
 BUCKETS = 10, 50, 200, 2000, 20_000
 MODES = [{"sg": sg, "hs": hs, "negative": 5 - 5 * hs} for sg in (1, 0) for hs in (0, 1)]
 NEWCOMERS = "queue", "banking", "priced", "stocking", "traded", "sharing"
+_TEXTBOOK_SEEDS = 3  # the plain loop takes seconds where the kernel takes milliseconds
 
 Corpus = list[list[str]]
 
@@ -48,8 +49,8 @@ def make_corpus(seed: int) -> Corpus:
     return sentences
 
 
-def train(corpus: Corpus, seed: int, **changes: object) -> FastText:
-    return FastText(corpus, seed=seed, **{**PLAIN, **PIECES, **changes})  # type: ignore[arg-type]
+def train(corpus: Corpus | None, seed: int, **changes: object) -> FastText:
+    return FastText(corpus, seed=seed, **{**PLAIN, **PIECES, **changes})
 
 
 def cosines(model: FastText, word: str, others: list[str]) -> np.ndarray:
@@ -66,7 +67,7 @@ def gap(model: FastText) -> float:
 def equals_word2vec(corpus: Corpus, mode: dict[str, int]) -> bool:
     """With n-grams longer than any word, is the model Word2Vec to the bit?"""
     ours = train(corpus, 1, min_n=50, max_n=50, **mode)
-    plain = Word2Vec(corpus, **{**PLAIN, **mode})  # type: ignore[arg-type]
+    plain = Word2Vec(corpus, **{**PLAIN, **mode})
     outputs = "syn1" if mode["hs"] else "syn1neg"
     return (
         np.array_equal(ours.wv.vectors, plain.wv.vectors)
@@ -153,11 +154,13 @@ def drawn_figures(seed: int) -> dict[str, float]:
 def textbook_costs(seed: int, **changes: int) -> list[float]:
     """Each epoch's cost when every pair is trained and written back by itself, in corpus order."""
     corpus, draw = make_corpus(seed), np.random.default_rng(seed)
-    wv = train(corpus, seed, epochs=1, **changes).wv
+    untrained = train(None, seed, **changes)
+    untrained.build_vocab(corpus)
+    wv = untrained.wv
     words, size = len(wv), PLAIN["vector_size"]
     parts = [[i, *(words + p.row for p in wv.explain(i).pieces)] for i in range(words)]
     inputs, outputs = np.zeros((words + wv.bucket, size)), np.zeros((words, size))
-    inputs[:words] = draw.uniform(-1, 1, (words, size)) / size
+    inputs[:words] = wv.vectors_vocab
     noise = np.cumsum(wv.expandos["count"] ** 0.75)
     costs: list[list[float]] = [[] for _ in range(5)]
     for epoch, number in np.ndindex(5, len(corpus)):
@@ -180,7 +183,7 @@ def textbook_costs(seed: int, **changes: int) -> list[float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--seeds", type=int, default=20, help="corpora to draw (default: 20)")
+    parser.add_argument("--seeds", type=int, default=10, help="corpora to draw (default: 10)")
     parser.add_argument("--pictures", type=Path, metavar="FOLDER", help="needs matplotlib")
     arguments = parser.parse_args()
     if arguments.seeds < 1:
@@ -192,7 +195,8 @@ def main() -> None:
     runs = defaultdict(list)
     for seed in range(1, arguments.seeds + 1):
         figures = drawn_figures(seed)
-        for name, changes in ("pieces", {}), ("no pieces", {"max_n": 0}):
+        variants = {"pieces": {}, "no pieces": {"max_n": 0}} if seed <= _TEXTBOOK_SEEDS else {}
+        for name, changes in variants.items():
             for epoch, cost in enumerate(textbook_costs(seed, **changes), 1):
                 figures[f"textbook cost, {name}, epoch {epoch}"] = cost
         for name, figure in figures.items():
@@ -200,6 +204,7 @@ def main() -> None:
     print(f"\n{f'Over {arguments.seeds} corpora and seeds':<44}    mean  lowest highest")
     for name, values in runs.items():
         print(f"  {name:<42}{np.mean(values):8.4f}{min(values):8.4f}{max(values):8.4f}")
+    print(f"Textbook costs are from the first {_TEXTBOOK_SEEDS} seeds at most.", flush=True)
     if arguments.pictures:
         from .worked_example_pictures import draw_all
 
