@@ -14,22 +14,20 @@ from ..foundations.kernels.epoch import BLOCKS, KEPT, LOSS, NEXT_TURN, PREDICTIO
 from ..foundations.kernels.plan import Epoch
 from ..foundations.kernels.rounds import (
     merge_blocks,
-    merge_words,
     new_ledger,
     new_round,
+    spread_words,
     train_privately,
 )
-from .schedule import Schedule
+from .schedule import Schedule, held_span
 from .state import ModelState
 from .trainer import Tally, Trainer, Worker
 
 BLOCKS_A_ROUND = 8  # and so the most workers that can be used
-BLOCK_LENGTH = 1024
-# A round's blocks are all blind to one another, so each is this much shorter than it would be alone.
-_SHORTER = 4
-# How far parallel changes may add up, in units of their mean: one word's or output row's over the
-# blocks, and one input row's over its words. Under the sum rule each change is already a long step.
-OVERLAP = {"mean": (2.0, 16.0), "sum": (1.0, 1.0)}
+# How far parallel changes to one word or output row may add up, in units of their mean.
+OVERLAP = 2.0
+# A round is as long as the blocks of two free-running workers together, within these bounds a block.
+SHORTEST_BLOCK, LONGEST_BLOCK = 8, 1024
 
 
 class RoundTrainer(Trainer):
@@ -38,15 +36,14 @@ class RoundTrainer(Trainer):
     def __init__(self, state: ModelState, corpus: EncodedCorpus) -> None:
         super().__init__(state, corpus)
         self._round = new_round(self.network, self.new_plan(), BLOCKS_A_ROUND)
-        has_pieces = len(self.network.parts) > len(self.network.words)
-        self._overlap = OVERLAP[self.settings.composition if has_pieces else "mean"]
         self._barrier = threading.Barrier(min(self.settings.threads, BLOCKS_A_ROUND))
         self._numbers = iter(range(BLOCKS_A_ROUND))
 
     def choose_schedule(self, shares: Floats) -> Schedule:
-        free = Schedule.choose(self.settings, self.corpus, self.network, shares, holders=1)
-        length = min(max(free.block_length // _SHORTER, 1), BLOCK_LENGTH)
-        return dataclasses.replace(free, block_length=length)
+        inputs = self.settings, self.corpus, self.network, shares
+        free = Schedule.choose(*inputs, holders=2)
+        length = max(held_span(*inputs, holders=2) * 2 // BLOCKS_A_ROUND, SHORTEST_BLOCK)
+        return dataclasses.replace(free, block_length=min(length, LONGEST_BLOCK, free.block_length))
 
     def thread_count(self, turns: range) -> int:
         return self._barrier.parties
@@ -66,20 +63,21 @@ class RoundTrainer(Trainer):
     def new_worker(self) -> Worker:
         network, shared = self.network, self._round
         plan = self.new_plan()
-        work = new_workspace(plan, len(plan.words), network.inputs.shape[1])
-        ledger = new_ledger(network, plan, shared)
+        work = new_workspace(plan, 0, network.inputs.shape[1])
+        works = [work._replace(held=part) for part in np.split(shared.copies, BLOCKS_A_ROUND)]
+        ledger = new_ledger(network, shared)
         thread, threads = next(self._numbers), self._barrier.parties
 
         def run_round(epoch: Epoch, turn: int, meet: Callable[[], object]) -> None:
             for block in range(thread, BLOCKS_A_ROUND, threads):
                 train_privately(
                     network, self.objective, self.text, epoch, turn + block, block,
-                    plan, work, shared, ledger,
+                    plan, works[block], shared, ledger,
                 )  # fmt: skip
             meet()
-            merge_blocks(network, shared, ledger, self._overlap[0], thread, threads)
+            merge_blocks(network, shared, ledger, OVERLAP, thread, threads)
             meet()
-            merge_words(network, shared, ledger, self._overlap[1], thread, threads)
+            spread_words(network, shared, ledger, thread, threads)
 
         def run(epoch: Epoch, last_turn: int, control: Ints, tally: Floats) -> None:
             if control[STOP]:  # a call to compile: a round of empty blocks

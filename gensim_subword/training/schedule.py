@@ -26,7 +26,6 @@ _STREAMS = 16
 _HELD_USES, _HELD_CROSSTALK = 64, 48
 # A small corpus is learned in few steps, so a worker holds at most this share of it.
 _HELD_SHARE = 1 / 400
-GAIN_POWER = 1.0
 
 
 @dataclass(frozen=True)
@@ -47,20 +46,16 @@ class Schedule:
     ) -> "Schedule":
         """`shares` are the words' shares of the kept tokens; `holders` blocks train at once."""
         positions = len(corpus.tokens)
-        # How much harder than gensim's default a word is pushed. CBOW's push is shared by a window.
-        push = max(settings.alpha / 0.025 * (settings.window / 5 if settings.sg else 1 / 4), 1)
-        crowd = max(holders, 2) * push
-        span = min(
-            _HELD_CROSSTALK / (crowd * max(_crosstalk(network, shares), 1e-9)),
-            positions * _HELD_SHARE,
-        )
+        span = held_span(settings, corpus, network, shares, holders)
         longest = affordable_length(settings, corpus.longest_sentence)
         # The sum rule's long steps need the step size to fall all the way, even in a small corpus.
         long_steps = settings.composition == "sum" and len(network.parts) > len(network.words)
         return cls(
             positions,
-            block_length=min(max(int(span), _SHORTEST_BLOCK), longest),
-            max_uses=max(int(_HELD_USES / crowd), 1) if span >= _SHORTEST_BLOCK else 1,
+            block_length=min(max(span, _SHORTEST_BLOCK), longest),
+            max_uses=max(int(_HELD_USES / _crowd(settings, holders)), 1)
+            if span >= _SHORTEST_BLOCK
+            else 1,
             batch=1 if long_steps else settings.batch_words,
         )
 
@@ -86,6 +81,20 @@ class Schedule:
         )
 
 
+def held_span(
+    settings: Settings, corpus: EncodedCorpus, network: Network, shares: Floats, holders: int
+) -> int:
+    """Over how many positions each of `holders` blocks may hold its changes back."""
+    pressure = _crowd(settings, holders) * max(_crosstalk(network, shares), 1e-9)
+    return int(min(_HELD_CROSSTALK / pressure, len(corpus.tokens) * _HELD_SHARE))
+
+
+def _crowd(settings: Settings, holders: int) -> float:
+    # How much harder than gensim's default a word is pushed. CBOW's push is shared by a window.
+    push = settings.alpha / 0.025 * (settings.window / 5 if settings.sg else 1 / 4)
+    return max(holders, 2) * max(push, 1)
+
+
 def affordable_length(settings: Settings, longest_sentence: int) -> int:
     inputs = 2 * min(settings.window, longest_sentence)
     targets = settings.negative + 1 + 20 * settings.hs
@@ -103,9 +112,7 @@ def _crosstalk(network: Network, shares: Floats) -> float:
     reads = np.bincount(parts["row"], each_part * parts["weight"])
     writes = np.bincount(parts["row"], each_part * parts["rate"])
     moving = shares[words["gain"] > 0]
-    return float((reads * writes).sum() - (moving * moving).sum()) * float(
-        shares @ words["gain"]
-    ) ** (1 - GAIN_POWER)
+    return float((reads * writes).sum() - (moving * moving).sum())
 
 
 @dataclass(frozen=True)

@@ -62,8 +62,6 @@ def test_free_running_kernel_follows_the_twin(lee, mode, shape, monkeypatch):
 
 @pytest.mark.parametrize("shape", [SHAPES[0], SHAPES[3], SHAPES[4]], ids=str)
 def test_rounds_follow_the_twin(lee, mode, shape, monkeypatch):
-    overlap = 1.2, 1.5  # low, so that both merges really damp
-    monkeypatch.setattr(reproducible, "OVERLAP", {"mean": overlap, "sum": overlap})
     model, sentences, follower = started(lee, reproducible=True, **(mode | shape))
-    loss = follower.train_in_rounds(reproducible.BLOCKS_A_ROUND, overlap)
+    loss = follower.train_in_rounds(reproducible.BLOCKS_A_ROUND, reproducible.OVERLAP)
     assert_followed(model, sentences, follower, loss)

@@ -120,14 +120,9 @@ class Twin:
                 by_output.append(outputs - self.outputs)
                 for word, vector in vectors.items():
                     by_word.setdefault(word, []).append(vector - self.compose(word))
-            self.outputs += [merged(row, overlap[0]) for row in np.stack(by_output, axis=1)]
-            by_row = {}
+            self.outputs += [merged(row, overlap) for row in np.stack(by_output, axis=1)]
             for word, changes in by_word.items():
-                for row, uses in zip(*np.unique(self.rows[word], return_counts=True), strict=True):
-                    change = uses * merged(changes, overlap[0]) / self.gain(word)
-                    by_row.setdefault(row, []).append(change)
-            for row, changes in by_row.items():
-                self.inputs[row] += merged(changes, overlap[1])
+                np.add.at(self.inputs, self.rows[word], merged(changes, overlap) / self.gain(word))
         return loss
 
 

@@ -49,7 +49,6 @@ class Workspace(NamedTuple):
     members: Ints  # the inputs of one step
     gains: Floats
     errors: Floats
-    tune: Ints
 
 
 _AHEAD = 4  # words between a prefetch and its use
@@ -73,7 +72,6 @@ def new_workspace(plan: Plan, words: int, width: int) -> Workspace:
         members=np.zeros(MAX_INPUTS + CACHE_LINE, np.uint32),
         gains=np.zeros(MAX_INPUTS + CACHE_LINE, np.float32),
         errors=aligned_zeros(MAX_INPUTS, SCORE_LANES),
-        tune=np.array([4, 1, 1, 1]),
     )
 
 
@@ -83,19 +81,13 @@ def _link_occurrences(plan: Plan, size: int, max_uses: int, work: Workspace) -> 
     for i in range(size):
         word = plan.words[i]
         before: int = min(i, np.int64(work.last_seen[word]))  # type: ignore[assignment]
+        # `before` may be left from another block, and then it points at some other word.
         shares = (before < i) & (plan.words[before] == word) & (work.uses[before] < max_uses)
         work.earlier[i] = before if shares else -1
         work.uses[i] = 1 + shares * work.uses[before]
         work.releases[before] &= not shares
         work.releases[i] = True
         work.last_seen[word] = i
-
-
-@inlined
-def _prefetch_word(network: Network, work: Workspace, i: int) -> None:
-    keep_loops_rolled()
-    for part in range(work.entries[i].start, work.entries[i].stop):
-        prefetch_row(network.inputs, network.parts[part].row)
 
 
 @inlined
@@ -107,7 +99,8 @@ def _look_ahead(
     span: tuple[int, int, int],
     work: Workspace,
 ) -> None:
-    """Prefetch what a coming centre needs: its targets, and the words that enter and leave."""
+    """Prefetch what a coming centre needs: its targets, and the word that enters its window."""
+    keep_loops_rolled()
     first, last, size = span
     if centre < last:
         if draws_negatives(objective, centre - first) or len(objective.path_rows):
@@ -116,33 +109,31 @@ def _look_ahead(
                     prefetch_row(network.outputs, plan.targets[group, lane])
         else:
             prefetch_row(network.outputs, plan.words[centre])
-    entering, leaving = centre + objective.window, centre - objective.window + 1
+    entering = centre + objective.window
     if entering + _AHEAD < size:
         prefetch_four(address_of(network.parts, work.entries[entering + _AHEAD].start))
-        if work.earlier[entering] < 0:
-            if work.tune[1]:
-                _prefetch_word(network, work, entering)
-        elif work.tune[2]:
+        if work.earlier[entering] >= 0:
             prefetch_row(work.held, work.slots[work.earlier[entering]])
-    if work.tune[3] and 0 <= leaving < size and work.releases[leaving] & (work.uses[leaving] > 1):
-        _prefetch_word(network, work, leaving)
+        else:
+            for part in range(work.entries[entering].start, work.entries[entering].stop):
+                prefetch_row(network.inputs, network.parts[part].row)
 
 
 @inlined
-def _predict(network: Network, plan: Plan, i: int, count: int, work: Workspace) -> float:
+def _predict(outputs: Floats, plan: Plan, i: int, count: int, work: Workspace) -> float:
     """Train the step's members to predict word i."""
     keep_loops_rolled()
     losses = zero_scores()
     for group in range(plan.groups[i], plan.groups[i + 1]):
         losses = losses + step(
-            work.held, work.members, work.gains, count, network.outputs,
+            work.held, work.members, work.gains, count, outputs,
             plan.targets, plan.labels, group, plan.alphas[i], work.errors, True,
         )  # fmt: skip
     return total(losses)
 
 
 @inlined
-def _skip_gram(network: Network, plan: Plan, i: int, work: Workspace) -> float:
+def _skip_gram(outputs: Floats, plan: Plan, i: int, work: Workspace) -> float:
     keep_loops_rolled()
     loss = 0.0
     start, stop = plan.starts[i], plan.stops[i] - 1
@@ -151,13 +142,13 @@ def _skip_gram(network: Network, plan: Plan, i: int, work: Workspace) -> float:
         for member in range(count):
             j = np.uint64(start + member + (start + member >= i))
             work.members[member], work.gains[member] = work.slots[j], work.entries[j].gain
-        loss += _predict(network, plan, i, count, work)
+        loss += _predict(outputs, plan, i, count, work)
         start += count
     return loss
 
 
 @inlined
-def _cbow(network: Network, plan: Plan, i: int, average: bool, work: Workspace) -> float:
+def _cbow(outputs: Floats, plan: Plan, i: int, average: bool, work: Workspace) -> float:
     keep_loops_rolled()
     context = work.context[: plan.stops[i] - plan.starts[i] - 1]
     mass = np.float32(0)
@@ -174,9 +165,23 @@ def _cbow(network: Network, plan: Plan, i: int, average: bool, work: Workspace) 
 
     gather(work.held, context, work.held, _CONTEXT)
     work.members[0], work.gains[0] = _CONTEXT, gradient_share
-    loss = _predict(network, plan, i, 1, work)
+    loss = _predict(outputs, plan, i, 1, work)
     scatter(work.held, context, work.held, _CONTEXT)
     return loss
+
+
+@inlined
+def train_centre(
+    outputs: Floats, objective: Objective, plan: Plan, i: int, work: Workspace
+) -> tuple[float, int]:
+    """Train word i against its window, which is held. Returns the loss and the predictions."""
+    keep_loops_rolled()
+    context = np.int64(plan.stops[i] - plan.starts[i] - 1)
+    if objective.skip_gram:
+        return _skip_gram(outputs, plan, i, work), int(context)
+    if context:
+        return _cbow(outputs, plan, i, objective.average_context, work), 1
+    return 0.0, 0
 
 
 @inlined
@@ -217,14 +222,9 @@ def train_block(
                 gather(network.inputs, parts, work.held, np.int64(work.slots[entered]))
             entered += 1
 
-        _look_ahead(network, objective, plan, i + work.tune[0], (first, last, size), work)
-        context = plan.stops[i] - plan.starts[i] - 1
-        if objective.skip_gram:
-            loss += _skip_gram(network, plan, i, work)
-            predictions += context
-        elif context:
-            loss += _cbow(network, plan, i, objective.average_context, work)
-            predictions += 1
+        _look_ahead(network, objective, plan, i + _AHEAD, (first, last, size), work)
+        cost, count = train_centre(network.outputs, objective, plan, i, work)
+        loss, predictions = loss + cost, predictions + count
 
         while left < work.needed_from[i]:
             if work.releases[left]:
