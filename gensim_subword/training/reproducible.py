@@ -19,15 +19,15 @@ from ..foundations.kernels.rounds import (
     spread_words,
     train_privately,
 )
-from .schedule import Schedule, held_span
+from .schedule import Schedule, held_span, takes_long_steps
 from .state import ModelState
 from .trainer import Tally, Trainer, Worker
 
 BLOCKS_A_ROUND = 8  # and so the most workers that can be used
 # How far parallel changes to one word or output row may add up, in units of their mean.
 OVERLAP = 2.0
-# A round is as long as the blocks of two free-running workers together, within these bounds a block.
-SHORTEST_BLOCK, LONGEST_BLOCK = 8, 1024
+LONGEST_BLOCK = 1024
+_LONG_STEP = 4  # how many ordinary steps one under the sum rule counts as
 
 
 class RoundTrainer(Trainer):
@@ -42,8 +42,11 @@ class RoundTrainer(Trainer):
     def choose_schedule(self, shares: Floats) -> Schedule:
         inputs = self.settings, self.corpus, self.network, shares
         free = Schedule.choose(*inputs, holders=2)
-        length = max(held_span(*inputs, holders=2) * 2 // BLOCKS_A_ROUND, SHORTEST_BLOCK)
-        return dataclasses.replace(free, block_length=min(length, LONGEST_BLOCK, free.block_length))
+        # A round holds back as much as two free-running workers do together.
+        length = 2 * held_span(*inputs, holders=2) // BLOCKS_A_ROUND
+        length //= _LONG_STEP if takes_long_steps(self.settings, self.network) else 1
+        length = min(max(length, 1), LONGEST_BLOCK, free.block_length)
+        return dataclasses.replace(free, block_length=length)
 
     def thread_count(self, turns: range) -> int:
         return self._barrier.parties

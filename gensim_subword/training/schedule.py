@@ -24,6 +24,9 @@ _STREAMS = 16
 # Changes that are held back are blind to one another, and too many overshoot when they are added.
 # These bound them over all workers: for one word, and for other words through shared rows.
 _HELD_USES, _HELD_CROSSTALK = 64, 48
+# Prose has up to this much crosstalk, within small families of words. Any more ties all words
+# together, and overshoots far sooner.
+_PROSE_CROSSTALK, _EXCESS_WEIGHT = 0.004, 8
 # A small corpus is learned in few steps, so a worker holds at most this share of it.
 _HELD_SHARE = 1 / 400
 
@@ -48,15 +51,14 @@ class Schedule:
         positions = len(corpus.tokens)
         span = held_span(settings, corpus, network, shares, holders)
         longest = affordable_length(settings, corpus.longest_sentence)
-        # The sum rule's long steps need the step size to fall all the way, even in a small corpus.
-        long_steps = settings.composition == "sum" and len(network.parts) > len(network.words)
         return cls(
             positions,
             block_length=min(max(span, _SHORTEST_BLOCK), longest),
             max_uses=max(int(_HELD_USES / _crowd(settings, holders)), 1)
             if span >= _SHORTEST_BLOCK
             else 1,
-            batch=1 if long_steps else settings.batch_words,
+            # Long steps need the step size to fall all the way, even in a small corpus.
+            batch=1 if takes_long_steps(settings, network) else settings.batch_words,
         )
 
     def epoch(self, settings: Settings, number: int, serial: int, pace: float = 1.0) -> Epoch:
@@ -81,11 +83,18 @@ class Schedule:
         )
 
 
+def takes_long_steps(settings: Settings, network: Network) -> bool:
+    """Under the sum rule a word moves as many times as far as it has rows."""
+    return settings.composition == "sum" and len(network.parts) > len(network.words)
+
+
 def held_span(
     settings: Settings, corpus: EncodedCorpus, network: Network, shares: Floats, holders: int
 ) -> int:
     """Over how many positions each of `holders` blocks may hold its changes back."""
-    pressure = _crowd(settings, holders) * max(_crosstalk(network, shares), 1e-9)
+    crosstalk = _crosstalk(network, shares)
+    crosstalk += _EXCESS_WEIGHT * max(crosstalk - _PROSE_CROSSTALK, 0)
+    pressure = _crowd(settings, holders) * max(crosstalk, 1e-9)
     return int(min(_HELD_CROSSTALK / pressure, len(corpus.tokens) * _HELD_SHARE))
 
 
@@ -105,7 +114,7 @@ def affordable_length(settings: Settings, longest_sentence: int) -> int:
 def _crosstalk(network: Network, shares: Floats) -> float:
     """How far a change to one token's vector moves another word's, on average.
 
-    It is near 0.003 in prose, and far more with few buckets, short n-grams or a small alphabet.
+    It is far above prose's with few buckets, short n-grams or a small alphabet.
     """
     words, parts = network.words, network.parts
     each_part = np.repeat(shares, words["stop"] - words["start"])

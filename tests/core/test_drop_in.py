@@ -91,9 +91,10 @@ def test_batches_equal_single_queries(lee):
     words = ["the", "goverment", "中", "Australia", "ministerial"]
     np.testing.assert_array_equal(wv[words], [wv[word] for word in words])
     for word, found in zip(words, wv.most_similar_batch(words, topn=4), strict=True):
-        assert dict(found) == pytest.approx(
-            dict(wv.most_similar(word, topn=4)) if word in wv else {}
-        )
+        single = wv.most_similar(word, topn=4) if word in wv else []
+        # Words that tie to rounding may swap, so the cosines are compared.
+        assert [cosine for _, cosine in found] == pytest.approx([c for _, c in single], abs=1e-5)
+        assert all(wv.similarity(word, w) == pytest.approx(c, abs=1e-5) for w, c in found)
 
 
 @pytest.mark.parametrize("model_class", [FastText, Word2Vec])

@@ -14,8 +14,8 @@ from gensim_subword.training.schedule import Schedule
 )
 def test_words_that_share_many_rows_do_not_overshoot(lee, sharing, reproducible, monkeypatch):
     settings = {"sg": 1, "vector_size": 16, "workers": 1, "epochs": 1, **sharing}
-    held = FastText(lee * 4, reproducible=reproducible, **settings)
+    held = FastText(lee * 3, reproducible=reproducible, **settings)
     choose = Schedule.choose
     monkeypatch.setattr(Schedule, "choose", lambda *a: dataclasses.replace(choose(*a), max_uses=1))
-    plain = FastText(lee * 4, **settings)
+    plain = FastText(lee * 3, **settings)
     assert held.epoch_losses[0] == pytest.approx(plain.epoch_losses[0], rel=0.05)

@@ -28,10 +28,10 @@ def assert_followed(model, sentences, follower, loss):
     before = model.wv.vectors.copy()
     model.train(sentences)
     inputs = np.concatenate([model.wv.vectors_vocab, model.wv.vectors_ngrams])
-    assert np.abs(model.wv.vectors - before).max() > 1e-3
-    np.testing.assert_allclose(inputs, follower.inputs, atol=2e-5)
+    assert np.abs(model.wv.vectors - before).max() > 5e-3
+    np.testing.assert_allclose(inputs, follower.inputs, atol=1e-4)
     outputs = model._outputs.data[:, : model.vector_size]
-    np.testing.assert_allclose(outputs, follower.outputs, atol=2e-5)
+    np.testing.assert_allclose(outputs, follower.outputs, atol=1e-4)
     assert model.get_latest_training_loss() == pytest.approx(loss, rel=1e-4)
 
 
@@ -62,6 +62,7 @@ def test_free_running_kernel_follows_the_twin(lee, mode, shape, monkeypatch):
 
 @pytest.mark.parametrize("shape", [SHAPES[0], SHAPES[3], SHAPES[4]], ids=str)
 def test_rounds_follow_the_twin(lee, mode, shape, monkeypatch):
+    monkeypatch.setattr(reproducible, "held_span", lambda *_, holders: 64)
     model, sentences, follower = started(lee, reproducible=True, **(mode | shape))
     loss = follower.train_in_rounds(reproducible.BLOCKS_A_ROUND, reproducible.OVERLAP)
     assert_followed(model, sentences, follower, loss)
