@@ -8,6 +8,7 @@ from gensim_subword import FastText
 from gensim_subword.training.schedule import Schedule
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reproducible", [False, True])
 @pytest.mark.parametrize(
     "sharing", [{}, {"bucket": 30}, {"min_n": 1, "max_n": 2}, {"composition": "sum"}], ids=str
@@ -18,4 +19,5 @@ def test_words_that_share_many_rows_do_not_overshoot(lee, sharing, reproducible,
     choose = Schedule.choose
     monkeypatch.setattr(Schedule, "choose", lambda *a: dataclasses.replace(choose(*a), max_uses=1))
     plain = FastText(lee * 3, **settings)
-    assert held.epoch_losses[0] == pytest.approx(plain.epoch_losses[0], rel=0.05)
+    # Overshooting multiplies the cost. Short blocks alone add a little, as they reuse no negatives.
+    assert held.epoch_losses[0] == pytest.approx(plain.epoch_losses[0], rel=0.1)
