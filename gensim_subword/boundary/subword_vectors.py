@@ -67,7 +67,8 @@ class SubwordVectors(TableVectors):
                 return KeyedVectors.get_vector(self, word, norm=norm)
             vector = self.known_vectors([self.get_index(word)])[0]
             vector.setflags(write=False)
-            return vector / np.linalg.norm(vector) if norm else vector
+            # Summed along an axis, as gensim's `norms` are, so that later calls give the same bits.
+            return vector / np.linalg.norm(vector, axis=-1) if norm else vector
         self._check_composable(word)
         if self.owned_pieces_only:
             vector = compose_from_owned(self.table, self._pieces(), word)

@@ -147,4 +147,8 @@ def test_fasttexts_own_models_are_explained(file, encoding, word):
     piece = next(piece for piece in wv.explain(f"ne{word}").pieces if piece.text == "rý>")
     assert word in piece.owners
     assert piece.row == ft_hash_bytes("rý>".encode(encoding)) % wv.bucket
-    assert wv.explain("</s>").pieces == []
+
+
+def test_fasttexts_line_end_has_no_pieces():
+    explained = load(datapath("crime-and-punishment.bin")).wv.explain("</s>")
+    assert (explained.verdict, explained.pieces) == ("known", [])
