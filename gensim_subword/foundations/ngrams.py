@@ -1,7 +1,9 @@
 """Cutting words into character n-grams, and hashing those into buckets as fastText does."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -69,7 +71,7 @@ class Ngrams:
         starts = np.zeros(len(words) + 1, np.int64)
         if not self.bucket:
             return starts, np.zeros(0, np.uint32)
-        marked = [self._marked(word) for word in words]
+        marked = self._all_marked(words)
         bounds = np.zeros_like(starts)
         np.cumsum(np.fromiter(map(len, marked), np.int64, len(marked)), out=bounds[1:])
         text = np.frombuffer(b"".join(marked), np.uint8)
@@ -82,6 +84,15 @@ class Ngrams:
         buckets = np.empty(room, np.uint32)
         hash_ngrams(text, bounds, *rules, starts, buckets)
         return starts, buckets[: starts[-1]]
+
+    def _all_marked(self, words: Sequence[Any]) -> list[bytes]:
+        """`_marked` for each word; ordinary ones need no Python call of their own."""
+        if self.encoding == "utf-8" and not (self.bare_line_end and LINE_END in words):
+            with suppress(TypeError, UnicodeEncodeError):
+                marked = ("<" + ">\0<".join(words) + ">").encode().split(b"\0")
+                if len(marked) == len(words) and max(map(len, words)) <= MAX_WORD_LENGTH:
+                    return marked
+        return [self._marked(word) for word in words]
 
     def _marked(self, word: Word) -> bytes:
         if isinstance(word, str) and len(word) > MAX_WORD_LENGTH:

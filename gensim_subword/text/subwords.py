@@ -1,5 +1,6 @@
 """The rows that words are made of, in our vectors and in gensim's."""
 
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -14,24 +15,25 @@ _WORDS_A_BATCH = 4096
 
 def compose_unseen(wv: Any, words: list[str]) -> Floats:
     """Return a row for each word, zero where the model has nothing to build it from."""
-    vectors = np.zeros((len(words), wv.vector_size), np.float32)
-    if not getattr(wv, "bucket", 0):
+    if not words or not getattr(wv, "bucket", 0):
+        return np.zeros((len(words), wv.vector_size), np.float32)
+    if max(map(len, words)) > MAX_WORD_LENGTH:  # One blob of base64 should not stop a million rows.
+        usable = np.array([len(word) <= MAX_WORD_LENGTH for word in words])
+        vectors = np.zeros((len(words), wv.vector_size), np.float32)
+        vectors[usable] = compose_unseen(wv, list(compress(words, usable)))
         return vectors
-    # One blob of base64 should not stop a million rows.
-    usable = [at for at, word in enumerate(words) if 0 < len(word) <= MAX_WORD_LENGTH]
-    for start in range(0, len(usable), _WORDS_A_BATCH):
-        batch = usable[start : start + _WORDS_A_BATCH]
-        vectors[batch] = _compose(wv, [words[at] for at in batch])
-    return vectors
+    if hasattr(wv, "table"):
+        return wv.table.compose(words, known=False)
+    batches = range(0, len(words), _WORDS_A_BATCH)
+    return np.vstack([_compose_stock(wv, words[at : at + _WORDS_A_BATCH]) for at in batches])
 
 
-def _compose(wv: Any, words: list[str]) -> Floats:
-    if hasattr(wv, "get_vectors"):
-        return wv.get_vectors(words)
+def _compose_stock(wv: Any, words: list[str]) -> Floats:
     starts, buckets = Ngrams(wv.min_n, wv.max_n, wv.bucket).buckets_of_all(words)
     sums = np.zeros((len(words), wv.vector_size), np.float32)
     add_rows(np.asarray(wv.vectors_ngrams), starts, buckets.astype(np.int64), sums)
-    return sums / np.maximum(np.diff(starts), 1).astype(np.float32)[:, None]
+    sums /= np.maximum(np.diff(starts), 1).astype(np.float32)[:, None]
+    return sums
 
 
 def input_rows(wv: Any) -> Floats:

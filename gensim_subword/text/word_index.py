@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..foundations.arrays import Ints, starts_of
-from ..foundations.kernels.lookup import digest_tokens, find_words, insert_words
+from ..foundations.arrays import Bytes, Ints, starts_of
+from ..foundations.kernels.lookup import copy_tokens, digest_tokens, find_words, insert_words
 from ..foundations.tokenizers import words
 
 _ASCII_WORDS = bytes(ord(chr(code).lower()) if chr(code).isalnum() else 0 for code in range(128))
@@ -57,16 +57,17 @@ class WordIndex:
             return Found(starts, found, [])
         _, firsts, places = np.unique(digests[missing], return_index=True, return_inverse=True)
         found[missing] = self._size + places
-        unseen = [text[at : text.index(0, at)] for at in offsets[missing[firsts]].tolist()]
+        unseen = np.zeros_like(text)
+        size = copy_tokens(text, offsets[missing[firsts]], unseen)
         return Found(
-            starts, found, b"\0".join(unseen).decode("utf-8", "surrogateescape").split("\0")
+            starts, found, str(unseen.data[: size - 1], "utf-8", "surrogateescape").split("\0")
         )
 
 
-def _digest(packed: list[bytes]) -> tuple[bytes, Ints, Ints, Ints]:
-    text = b"\0".join([*packed, b""])
+def _digest(packed: list[bytes]) -> tuple[Bytes, Ints, Ints, Ints]:
+    text = np.frombuffer(b"\0".join([*packed, b""]), np.uint8)
     bounds = starts_of(np.fromiter(map(len, packed), np.int64, len(packed)) + 1)
     starts = np.zeros_like(bounds)
     offsets, digests = np.empty((2, len(text) // 2 + 1), np.int64)
-    digest_tokens(np.frombuffer(text, np.uint8), bounds, starts, offsets, digests)
+    digest_tokens(text, bounds, starts, offsets, digests)
     return text, starts, offsets, digests[: starts[-1]]

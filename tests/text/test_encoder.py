@@ -194,3 +194,9 @@ wv.add_vectors(["a"], [[0, 2]])
 print(TextEncoder(wv, "average").fit_transform(["a"]).tolist())
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[[0.0, 1.0]]\n"
+
+
+def test_odd_keys_and_tokens_find_only_themselves():
+    wv = one_hot("", "a\0b", "new york", 7, "caf\udce9")
+    assert words_used(wv, ["new york", "", 7, "caf\udce9"]) == ["new york", 7, "caf\udce9"]
+    assert words_used(wv, ["a", "b", "new", "caf\udce8"]) == []

@@ -53,3 +53,15 @@ def find_words(table: Ints, digests: Ints, words: Ints) -> None:
         coming = digests[min(i + _TOKENS_AHEAD, len(digests) - 1)]
         prefetch(address_of(table, coming & (len(table) - 1)))
         words[i] = table[_cell(table, digests[i]), 1] - 1
+
+
+@kernel
+def copy_tokens(text: Bytes, offsets: Ints, copies: Bytes) -> int:
+    """Copy the tokens at `offsets` into zeros, with a NUL after each. Return the bytes used."""
+    size = 0
+    for at in offsets:
+        while text[at]:
+            copies[size] = text[at]
+            size, at = size + 1, at + 1
+        size += 1
+    return size

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Bytes, Floats, Ints
 from .compiling import inlined, kernel
-from .memory import prefetch_row
+from .memory import address_of, prefetch, prefetch_row
 
 FNV_START, FNV_PRIME = 2166136261, 16777619
 _ROWS_AHEAD = 12
@@ -72,7 +72,10 @@ def find_rows(buckets: Ints, index: Ints, directory: Ints, shift: int, rows: Int
 
     The pairs for bucket b start at or soon after `directory[b >> shift]`.
     """
+    last = len(buckets) - 1
     for i in range(len(buckets)):
+        prefetch(address_of(directory, buckets[min(i + 2 * _ROWS_AHEAD, last)] >> shift))
+        prefetch(address_of(index, directory[buckets[min(i + _ROWS_AHEAD, last)] >> shift]))
         at = directory[buckets[i] >> shift]
         while at < len(index) and index[at, 0] < buckets[i]:
             at += 1
