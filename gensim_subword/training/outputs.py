@@ -67,8 +67,11 @@ class OutputTable:
         table = OutputTable(data, self.vector_size, len(counts), sampled, tree)
         if not settings.sg:
             # From zeros, CBOW's averaged inputs spend much of the first epoch growing out of their
-            # tiny start. Random targets, of a length near 0.6, give them a direction at once.
-            start_randomly(data[:, : self.vector_size], settings.seed + 2, self.vector_size**0.5)
+            # tiny start. Random targets give them a direction at once. Longer ones than these, near
+            # 0.2, gain a little more on large corpora but leave their noise in small ones.
+            start_randomly(
+                data[:, : self.vector_size], settings.seed + 2, 3 * self.vector_size**0.5
+            )
         for old, new in (self.word_rows, table.word_rows), (self.node_rows, table.node_rows):
             if old is not None and new is not None:
                 new[: len(old)] = old

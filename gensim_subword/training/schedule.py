@@ -99,8 +99,8 @@ def held_span(
 
 
 def _crowd(settings: Settings, holders: int) -> float:
-    # How much harder than gensim's default a word is pushed. CBOW's push is shared by a window.
-    push = settings.alpha / 0.025 * (settings.window / 5 if settings.sg else 1 / 4)
+    # How much harder than gensim's default a word is pushed. CBOW's push is gentler.
+    push = settings.alpha / 0.025 * (settings.window / 5 if settings.sg else 1 / 2)
     return max(holders, 2) * max(push, 1)
 
 

@@ -158,7 +158,7 @@ def _merge_into_latest(latest: int, c: float, shared: Round, ledger: Ledger) -> 
             at += LANES
         if slot != latest:
             shared.keys[slot] = _NO_KEY
-        slot = np.int64(ledger.earlier[slot])
+        slot = int(np.int64(ledger.earlier[slot]))
     scale, at = merge_scale(total(apart), total(together), c), 0
     while at < width:
         store(copies, 2 * latest, at, scale * load(sums, 0, at))
