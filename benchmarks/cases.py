@@ -29,7 +29,10 @@ class Case:
 
 
 GENSIM = Entrant("gensim", "gensim")
-_OURS = Entrant("ours"), Entrant("ours, reproducible", settings={"reproducible": True})
+_OURS = (
+    Entrant("ours"),
+    Entrant("ours, reproducible", settings={"reproducible": True}, every_seed=False),
+)
 _VARIANTS = (
     Entrant("ours, 1 worker", settings={"workers": 1}, every_seed=False),
     Entrant("ours, sum rule", settings={"composition": "sum"}, every_seed=False),

@@ -207,7 +207,7 @@ class EmbeddingModel(HeadStartMethods):
     def estimate_memory(
         self, vocab_size: int | None = None, report: dict[str, int] | None = None
     ) -> dict[str, int]:
-        """Bytes needed to train, under gensim's keys, for this vocabulary or one of another size."""
+        """Bytes needed to train, under gensim's keys, for this vocabulary or another size."""
         words, report = vocab_size or len(self.wv), report or {}
         rows = 4 * words * self._settings.vector_size
         report["vocab"] = words * (700 if self._settings.hs else 500)

@@ -120,7 +120,7 @@ class Lexicon:
         useful = vectors.any(axis=1)
         if self._stop_words and not self._trigrams:
             useful &= np.array([word.lower() not in self._stop_words for word in words], bool)
-        return vectors, useful.astype(np.float32)
+        return vectors, np.asarray(useful, np.float32)
 
     def _cut_into_trigrams(self, tokens: Sequence[str]) -> list[str]:
         return tokenizers.token_trigrams(word for word in tokens if word not in self._stop_words)

@@ -28,8 +28,9 @@ class Outcome:
 def run(check: Check, subject: Subject, trial: Trial) -> None:
     with check.ask("test-fasttext", "gensim's tests pass with the subject swapped in") as finding:
         subject.gensim_api()
-        if importlib.util.find_spec("pytest") is None:
-            raise Unsupported("needs pytest: pip install 'gensim-subword[report]'")
+        for package in "pytest", "testfixtures":  # gensim's tests import both
+            if importlib.util.find_spec(package) is None:
+                raise Unsupported(f"needs {package}: pip install 'gensim-subword[report]'")
         outcomes = Isolated().call(run_tests, import_name(subject))
         groups: dict[str, list[str]] = {"passed": [], "failed": [], "skipped": [], "unused": []}
         for test, outcome in outcomes.items():
