@@ -11,6 +11,9 @@ from ..foundations.sampling import alias_table, noise_shares
 from ..foundations.settings import Settings
 from .layout import new_rows, start_randomly
 
+# A smaller corpus would memorise random output rows, so it gets shorter ones.
+_WORDS_TO_DROWN_NOISE = 2_000_000
+
 
 @dataclass(frozen=True, eq=False)
 class OutputTable:
@@ -67,11 +70,10 @@ class OutputTable:
         table = OutputTable(data, self.vector_size, len(counts), sampled, tree)
         if not settings.sg:
             # From zeros, CBOW's averaged inputs spend much of the first epoch growing out of their
-            # tiny start. Random targets give them a direction at once. Longer ones than these, near
-            # 0.2, gain a little more on large corpora but leave their noise in small ones.
-            start_randomly(
-                data[:, : self.vector_size], settings.seed + 2, 3 * self.vector_size**0.5
-            )
+            # tiny start. Random targets give them a direction at once.
+            share = min(max(int(counts.sum()), 1) / _WORDS_TO_DROWN_NOISE, 1)
+            divisor = 3 * (self.vector_size / share) ** 0.5
+            start_randomly(data[:, : self.vector_size], settings.seed + 2, divisor)
         for old, new in (self.word_rows, table.word_rows), (self.node_rows, table.node_rows):
             if old is not None and new is not None:
                 new[: len(old)] = old
