@@ -173,8 +173,11 @@ class TextEncoder(Transformer):
         if workers == 1 or len(starts) <= 1:
             list(map(fill, starts))
         else:
-            with ThreadPoolExecutor(workers) as pool:
-                list(pool.map(fill, starts))
+            # This thread takes a share too: starting one costs as much as a small batch.
+            with ThreadPoolExecutor(workers - 1) as pool:
+                others = pool.map(fill, [s for i, s in enumerate(starts) if i % workers])
+                list(map(fill, starts[::workers]))
+                list(others)
         return vectors
 
 

@@ -15,7 +15,7 @@ from ..foundations.tokenizers import TOKENIZERS, Tokenizer
 from .inputs import Text
 from .stop_words import StopWords, choose_stop_words
 from .subwords import compose_unseen, recipes
-from .word_index import WordIndex, pack_tokens, pack_words
+from .word_index import WordIndex, pack_token_lists, pack_tokens, pack_words
 
 logger = logging.getLogger(__name__)
 
@@ -108,6 +108,8 @@ class Lexicon:
         return self.wv.index_to_key[word] if word < known else bags.unseen_words[word - known]
 
     def _pack(self, texts: Sequence[Text]) -> list[bytes]:
+        if not self._trigrams and set(map(type, texts)) <= {list, tuple}:
+            return pack_token_lists(texts)
         if self._split is tokenizers.words and not self._trigrams:
             return [pack_words(t) if isinstance(t, str) else pack_tokens(t) for t in texts]
         token_lists = (self._split(text) if isinstance(text, str) else text for text in texts)

@@ -25,6 +25,14 @@ def pack_tokens(tokens: Sequence[Any]) -> bytes:
         return pack_tokens(list(map(str, tokens)))
 
 
+def pack_token_lists(texts: Sequence[Sequence[Any]]) -> list[bytes]:
+    """`pack_tokens` for each text; ordinary ones need no Python call of their own."""
+    try:
+        return list(map(str.encode, map("\0".join, texts)))
+    except (TypeError, UnicodeEncodeError):
+        return list(map(pack_tokens, texts))
+
+
 def pack_words(text: str) -> bytes:
     """`pack_tokens(words(text))`, but for runs of NULs, without making a string of each word."""
     if text.isascii() and "_" not in text:

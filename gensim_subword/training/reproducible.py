@@ -19,7 +19,7 @@ from ..foundations.kernels.rounds import (
     spread_words,
     train_privately,
 )
-from .schedule import Schedule, held_span, takes_long_steps
+from .schedule import LONG_STEP, Schedule, held_span, takes_long_steps
 from .state import ModelState
 from .trainer import Tally, Trainer, Worker
 
@@ -27,7 +27,6 @@ BLOCKS_A_ROUND = 8  # and so the most workers that can be used
 # How far parallel changes to one word or output row may add up, in units of their mean.
 OVERLAP = 2.0
 LONGEST_BLOCK = 1024
-_LONG_STEP = 4  # how many ordinary steps one under the sum rule counts as
 
 
 class RoundTrainer(Trainer):
@@ -44,7 +43,7 @@ class RoundTrainer(Trainer):
         free = Schedule.choose(*inputs, holders=2)
         # A round holds back as much as two free-running workers do together.
         length = 2 * held_span(*inputs, holders=2) // BLOCKS_A_ROUND
-        length //= _LONG_STEP if takes_long_steps(self.settings, self.network) else 1
+        length //= LONG_STEP if takes_long_steps(self.settings, self.network) else 1
         length = min(max(length, 1), LONGEST_BLOCK, free.block_length)
         return dataclasses.replace(free, block_length=length)
 

@@ -27,6 +27,7 @@ _HELD_USES, _HELD_CROSSTALK = 64, 48
 # Prose has up to this much crosstalk, within small families of words. Any more ties all words
 # together, and overshoots far sooner.
 _PROSE_CROSSTALK, _EXCESS_WEIGHT = 0.004, 8
+LONG_STEP = 4  # how many ordinary steps one under the sum rule counts as
 # A small corpus is learned in few steps, so a worker holds at most this share of it.
 _HELD_SHARE = 1 / 400
 
@@ -50,13 +51,15 @@ class Schedule:
         """`shares` are the words' shares of the kept tokens; `holders` blocks train at once."""
         positions = len(corpus.tokens)
         span = held_span(settings, corpus, network, shares, holders)
+        uses = _HELD_USES / _crowd(settings, holders)
+        if takes_long_steps(settings, network):
+            # Such a word settles within a few uses. In a tree, each use is twice as many targets.
+            uses, span = uses / LONG_STEP, span // (1 + settings.hs)
         longest = affordable_length(settings, corpus.longest_sentence)
         return cls(
             positions,
             block_length=min(max(span, _SHORTEST_BLOCK), longest),
-            max_uses=max(int(_HELD_USES / _crowd(settings, holders)), 1)
-            if span >= _SHORTEST_BLOCK
-            else 1,
+            max_uses=max(int(uses), 1) if span >= _SHORTEST_BLOCK else 1,
             # Long steps need the step size to fall all the way, even in a small corpus.
             batch=1 if takes_long_steps(settings, network) else settings.batch_words,
         )
