@@ -46,6 +46,7 @@ class Doc2Vec(EmbeddingModel):
     """
 
     _KIND = "Doc2Vec"
+    _MEMORISES = True
 
     def __init__(
         self,

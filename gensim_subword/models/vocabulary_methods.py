@@ -29,6 +29,7 @@ class VocabularyMethods(ModelAttributes):
     """A model up to the point of training. Its words and input rows live in `wv`."""
 
     _KIND: str
+    _MEMORISES = False
 
     def __init__(self, settings: Settings, progress: bool | ProgressListener | None) -> None:
         self._settings = settings
@@ -122,7 +123,7 @@ class VocabularyMethods(ModelAttributes):
             inputs = InputTable.empty(settings.vector_size, settings.ngrams, settings.composition)
             outputs = OutputTable.empty(settings.vector_size)
         inputs = with_words(inputs, vocabulary.words, settings.seed)
-        self._outputs = outputs.fitted(vocabulary.counts, settings)
+        self._outputs = outputs.fitted(vocabulary.counts, settings, self._MEMORISES)
         starting_over = len(self.wv) and not update  # locks go by index, and those now change
         write_vocabulary(self.wv, vocabulary)
         self._set_inputs(inputs, no_locks() if starting_over else None)

@@ -58,8 +58,11 @@ class OutputTable:
     def _first_node(self) -> int:
         return self.words if self.sampled else 0
 
-    def fitted(self, counts: Ints, settings: Settings) -> "OutputTable":
-        """This table, with new rows for any words and any loss that it does not yet cover."""
+    def fitted(self, counts: Ints, settings: Settings, memorise: bool = False) -> "OutputTable":
+        """This table, with new rows for any words and any loss that it does not yet cover.
+
+        `memorise` is for a model whose job is to tell its own training texts apart.
+        """
         sampled = self.sampled or settings.negative > 0
         tree = self.tree.grown(counts) if self.tree is not None else None
         if tree is None and settings.hs:
@@ -71,7 +74,7 @@ class OutputTable:
         if not settings.sg:
             # From zeros, CBOW's averaged inputs spend much of the first epoch growing out of their
             # tiny start. Random targets give them a direction at once.
-            share = min(max(int(counts.sum()), 1) / _WORDS_TO_DROWN_NOISE, 1)
+            share = 1 if memorise else min(max(int(counts.sum()), 1) / _WORDS_TO_DROWN_NOISE, 1)
             divisor = 3 * (self.vector_size / share) ** 0.5
             start_randomly(data[:, : self.vector_size], settings.seed + 2, divisor)
         for old, new in (self.word_rows, table.word_rows), (self.node_rows, table.node_rows):

@@ -21,6 +21,8 @@ def started(lee, **settings):
     sentences = [sentence[:30] for sentence in lee[:14]]
     defaults = {"vector_size": 20, "bucket": 3000, "sample": 0.02, "batch_words": 50, "alpha": 0.05}
     model = FastText(sentences, min_count=1, workers=1, epochs=1, **(defaults | settings))
+    outputs = model._outputs.data[:, : model.vector_size]  # long, so that the inputs move far
+    outputs += np.random.default_rng(0).uniform(-1, 1, outputs.shape) / model.vector_size**0.5
     return model, sentences, twin.Twin(model, sentences)
 
 
