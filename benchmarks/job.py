@@ -65,6 +65,7 @@ def _train_fasttext_wheel(job: Job, corpus: dict[str, Any]) -> Trained:
 
     mode = "skipgram" if job["settings"].get("sg") else "cbow"
     settings = _fasttext_settings(job["settings"])
+    del settings["seed"]  # the wheel does not take one
     model = fasttext.train_unsupervised(corpus["corpus_file"], model=mode, **settings)
     model.get_nearest_neighbors(QUERY)
 
