@@ -22,14 +22,7 @@ _CELL = 20  # characters of examples, so that a piece takes one line of 80
 @click.command("explain")
 @queries.model_argument
 @click.argument("words", nargs=-1)
-@click.option(
-    "-n",
-    "--topn",
-    type=click.IntRange(1),
-    default=5,
-    show_default=True,
-    help="Neighbours for each word.",
-)
+@queries.topn_option(5)
 @queries.owned_pieces_option
 def command(
     model: str, words: tuple[str, ...], topn: int, owned_pieces_only: bool, allow_pickle: bool

@@ -12,14 +12,7 @@ from .queries import shown
 @click.command("nearest")
 @queries.model_argument
 @click.argument("words", nargs=-1, required=True)
-@click.option(
-    "-n",
-    "--topn",
-    type=click.IntRange(1),
-    default=10,
-    show_default=True,
-    help="Neighbours for each word.",
-)
+@queries.topn_option(10)
 @queries.owned_pieces_option
 def command(
     model: str, words: tuple[str, ...], topn: int, owned_pieces_only: bool, allow_pickle: bool

@@ -21,6 +21,13 @@ def model_argument(command: Callable[..., Any]) -> Callable[..., Any]:
     return click.argument("model")(click.option("--allow-pickle", is_flag=True, help=text)(command))
 
 
+def topn_option(default: int) -> Callable[..., Any]:
+    text = "Neighbours for each word."
+    return click.option(
+        "-n", "--topn", type=click.IntRange(1), default=default, show_default=True, help=text
+    )
+
+
 def open_vectors(model: str, allow_pickle: bool) -> Any:
     return load(model, mmap="r", allow_pickle=allow_pickle).wv
 

@@ -40,7 +40,7 @@ class DocumentTrainer(Trainer):
         self, state: ModelState, corpus: TaggedCorpus, vectors: Floats, rows: Ints, words: bool
     ) -> None:
         super().__init__(state, corpus)
-        self.objective = _objective(state)
+        self.objective = _with_fresh_negatives(self.objective)
         self._documents = Documents(
             vectors, corpus.ends(), corpus.tag_starts, _as_parts(rows, self.settings)
         )
@@ -70,7 +70,8 @@ class Inference:
         state = made_trainable(state)
         self.settings = state.settings
         self._network = network_of(state)
-        self._objective = _objective(state)
+        objective = state.outputs.objective(state.vocabulary.counts, state.settings)
+        self._objective = _with_fresh_negatives(objective)
         words = state.vocabulary  # A corpus in which token t is word t - 1.
         every_word = EncodedCorpus(
             np.zeros(0, np.uint32), words.words, words.counts, 0, 0, False, None
@@ -126,9 +127,9 @@ def _window(settings: Settings) -> int | None:
     return None if settings.sg else settings.window
 
 
-def _objective(state: ModelState) -> Objective:
+def _with_fresh_negatives(objective: Objective) -> Objective:
     # One tag meets every centre's negatives, so using a set again would only add to its noise.
-    return state.outputs.objective(state.vocabulary.counts, state.settings)._replace(noise_uses=1)
+    return objective._replace(noise_uses=1)
 
 
 def _as_parts(rows: Ints, settings: Settings) -> np.ndarray:

@@ -120,14 +120,16 @@ def _look_ahead(
 
 
 @inlined
-def _predict(outputs: Floats, plan: Plan, i: int, count: int, work: Workspace) -> float:
-    """Train the step's members to predict word i."""
+def predict(
+    outputs: Floats, plan: Plan, i: int, inputs: Floats, count: int, work: Workspace, learn: bool
+) -> float:
+    """Train the members, rows of `inputs`, to predict word i; with `learn`, its targets too."""
     keep_loops_rolled()
     losses = zero_scores()
     for group in range(plan.groups[i], plan.groups[i + 1]):
         losses = losses + step(
-            work.held, work.members, work.gains, count, outputs,
-            plan.targets, plan.labels, group, plan.alphas[i], work.errors, True,
+            inputs, work.members, work.gains, count, outputs,
+            plan.targets, plan.labels, group, plan.alphas[i], work.errors, learn,
         )  # fmt: skip
     return total(losses)
 
@@ -142,7 +144,7 @@ def _skip_gram(outputs: Floats, plan: Plan, i: int, work: Workspace) -> float:
         for member in range(count):
             j = np.uint64(start + member + (start + member >= i))
             work.members[member], work.gains[member] = work.slots[j], work.entries[j].gain
-        loss += _predict(outputs, plan, i, count, work)
+        loss += predict(outputs, plan, i, work.held, count, work, True)
         start += count
     return loss
 
@@ -165,7 +167,7 @@ def _cbow(outputs: Floats, plan: Plan, i: int, average: bool, work: Workspace) -
 
     gather(work.held, context, work.held, _CONTEXT)
     work.members[0], work.gains[0] = _CONTEXT, gradient_share
-    loss = _predict(outputs, plan, i, 1, work)
+    loss = predict(outputs, plan, i, work.held, 1, work, True)
     scatter(work.held, context, work.held, _CONTEXT)
     return loss
 

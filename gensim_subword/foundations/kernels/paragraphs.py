@@ -8,14 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .block import Network, Workspace, train_block
+from .block import Network, Workspace, predict, train_block
 from .compiling import inlined, keep_loops_rolled, kernel
 from .epoch import BLOCKS, KEPT, LOSS, NEXT_TURN, PREDICTIONS, STOP
-from .lanes import total, zero_scores
 from .memory import fetch_add, peek, prefetch_row
 from .plan import Epoch, Objective, Plan, Text, draw, plan_block
 from .rows import gather, scatter
-from .step import MAX_INPUTS, TARGETS, step
+from .step import MAX_INPUTS, TARGETS
 
 
 class Documents(NamedTuple):
@@ -31,20 +30,6 @@ class Documents(NamedTuple):
 _CONTEXT, _TAGS = np.int64(0), np.int64(2)
 FIRST_WORD_SLOT = 4
 _AHEAD = 3  # words between a prefetch and its use
-
-
-@inlined
-def _predict(
-    network: Network, plan: Plan, i: int, inputs: Floats, count: int, work: Workspace, learn: bool
-) -> float:
-    keep_loops_rolled()
-    losses = zero_scores()
-    for group in range(plan.groups[i], plan.groups[i + 1]):
-        losses = losses + step(
-            inputs, work.members, work.gains, count, network.outputs,
-            plan.targets, plan.labels, group, plan.alphas[i], work.errors, learn,
-        )  # fmt: skip
-    return total(losses)
 
 
 @inlined
@@ -74,7 +59,7 @@ def _bag_of_words(
             work.members[member], work.gains[member] = tag.row, tag.rate
         for i in range(first, last):
             _fetch_targets(network, plan, i, last)
-            loss += _predict(network, plan, i, vectors, count, work, learn)
+            loss += predict(network.outputs, plan, i, vectors, count, work, learn)
     return loss
 
 
@@ -120,7 +105,7 @@ def _memory(
             part.rate = network.words[plan.words[j]].gain
         gather(work.held, context, work.held, _CONTEXT)
         work.members[0] = _CONTEXT
-        loss += _predict(network, plan, i, work.held, 1, work, learn)
+        loss += predict(network.outputs, plan, i, work.held, 1, work, learn)
         scatter(vectors, tags, work.held, _CONTEXT)
         if learn:
             scatter(work.held, context[1:], work.held, _CONTEXT)
