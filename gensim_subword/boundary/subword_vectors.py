@@ -1,6 +1,7 @@
 """`model.wv`: gensim's queries, which never invent an answer for a word that has no vector."""
 
 from collections.abc import Iterable, Sequence
+from itertools import compress, repeat
 from typing import Any
 
 import numpy as np
@@ -82,11 +83,12 @@ class SubwordVectors(TableVectors):
     def get_vectors(self, words: Iterable[Word]) -> Floats:
         """The vectors of many words, known or not, in one compiled pass."""
         words = [words] if isinstance(words, str) else list(words)
-        find = self.key_to_index.get
-        indexes = np.array(
-            [find(w, -1) if isinstance(w, str) else self.get_index(w) for w in words], np.int64
-        )
-        unseen = [words[i] for i in np.flatnonzero(indexes < 0).tolist()]
+        if set(map(type, words)) <= {str}:  # then no word needs a Python call of its own
+            found: Iterable[int] = map(self.key_to_index.get, words, repeat(-1))
+        else:
+            found = (self.get_index(word, -1 if isinstance(word, str) else None) for word in words)
+        indexes = np.fromiter(found, np.int64, len(words))
+        unseen = list(compress(words, (indexes < 0).tolist()))
         if unseen:
             self._check_composable(unseen[0])
         if unseen and self.owned_pieces_only:

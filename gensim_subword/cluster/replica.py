@@ -30,6 +30,8 @@ LOSS, PREDICTIONS, KEPT, BYTES_SENT, BYTES_RECEIVED, BLOCK_LENGTH = range(COLUMN
 # Dask owns each replica, as an actor, and so frees it if the client dies. Tasks find it here.
 _REPLICAS: "weakref.WeakValueDictionary[str, Replica]" = weakref.WeakValueDictionary()
 
+_FEWEST_BLOCKS = 400  # of a shard, so that each round has some for every thread
+
 
 class ReplicaLost(Exception):
     """A task met a restarted worker, or belongs to an attempt that has been given up."""
@@ -151,6 +153,8 @@ class Replica:
         # The shard may have begun with other threads. Other blocks would skip or repeat some text.
         if length := int(model.ledger[0, shard, BLOCK_LENGTH]):
             trainer.schedule = dataclasses.replace(trainer.schedule, block_length=length)
+        else:
+            trainer.schedule = trainer.schedule.with_blocks(_FEWEST_BLOCKS)
         return trainer
 
     def apply(self, step: Round, merged: list[Parcel], entries: list[Floats]) -> Floats:

@@ -34,6 +34,9 @@ class Course:
 
     first_epoch = 0
 
+    def prepare(self, trainer: Trainer) -> None:
+        pass
+
     def run(
         self, trainer: Trainer, epoch: Epoch, number: int, report: Callable[[Tally], None]
     ) -> Tally:
@@ -126,6 +129,7 @@ class EmbeddingModel(HeadStartMethods):
         kept = predictions = 0
         try:
             trainer = self._new_trainer(corpus)
+            course.prepare(trainer)
             if not history.epoch_losses and not history.train_count:
                 _check_learnable(trainer)
             if not course.first_epoch:

@@ -18,7 +18,7 @@ from .base import Course, EmbeddingModel
 
 logger = logging.getLogger(__name__)
 
-_TURNS_A_THREAD = 256  # blocks between chances to save: about a million words
+_TURNS_A_THREAD = 64  # blocks between chances to save: up to three million words
 _TRAINING_PER_SAVING = 20  # so saving takes at most a twentieth of the time
 _LONGEST_WAIT = 600.0  # seconds; until then, a kill loses about a tenth of the work
 _TOKENS_A_BATCH = 1 << 22
@@ -32,6 +32,7 @@ class Checkpoints(Course):
         self.path = Path(path).expanduser()
         self._stored = self._read() if self.path.exists() else None
         self._tally = Tally()  # of the epoch in progress
+        self._block_length: int | None = None  # in which the tally counts
         self._started = self._due = time.monotonic()
 
     def resume(self, model: EmbeddingModel, corpus: EncodedCorpus) -> bool:
@@ -53,8 +54,15 @@ class Checkpoints(Course):
                 f"{', '.join(changes) or 'another corpus'}; repeat that run, or delete the file"
             )
         model._restore(dataclasses.replace(saved._state(), settings=settings))
-        self.first_epoch, self._tally = mark["epoch"], Tally(**mark["tally"])
+        self.first_epoch, self._block_length = mark["epoch"], mark.get("block_length")
+        # A count of blocks of unknown length marks no place, so that epoch is trained again.
+        self._tally = Tally(**mark["tally"]) if self._block_length else Tally()
         return True
+
+    def prepare(self, trainer: Trainer) -> None:
+        """The run may have begun with other workers. Other blocks would skip or repeat text."""
+        self._block_length = self._block_length or trainer.schedule.block_length
+        trainer.schedule = dataclasses.replace(trainer.schedule, block_length=self._block_length)
 
     def run(
         self, trainer: Trainer, epoch: Epoch, number: int, report: Callable[[Tally], None]
@@ -78,7 +86,7 @@ class Checkpoints(Course):
         self._model._weights_changed(training_is_over=False)
         archive = self._model._pack()
         mark = {"corpus": self._fingerprint, "epoch": number, "tally": vars(self._tally)}
-        archive.fields["checkpoint"] = mark
+        archive.fields["checkpoint"] = mark | {"block_length": self._block_length}
         write_archive(archive, self.path)
         now = time.monotonic()
         wait = min((now - self._started) / 10, _LONGEST_WAIT)

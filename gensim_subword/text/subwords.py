@@ -31,7 +31,10 @@ def compose_unseen(wv: Any, words: list[str]) -> Floats:
 def _compose_stock(wv: Any, words: list[str]) -> Floats:
     starts, buckets = Ngrams(wv.min_n, wv.max_n, wv.bucket).buckets_of_all(words)
     sums = np.zeros((len(words), wv.vector_size), np.float32)
-    add_rows(np.asarray(wv.vectors_ngrams), starts, buckets.astype(np.int64), sums)
+    table, rows = np.asarray(wv.vectors_ngrams), buckets.astype(np.int64)
+    if table.dtype != np.float32 or not table.flags.c_contiguous:
+        table, rows = np.ascontiguousarray(table[rows], np.float32), np.arange(len(rows))
+    add_rows(table, starts, rows, sums)
     sums /= np.maximum(np.diff(starts), 1).astype(np.float32)[:, None]
     return sums
 

@@ -60,8 +60,9 @@ class InputTable:
         """The row of each bucket, or -1 for one that is not in use."""
         if self.index is None:
             return buckets.astype(np.int64) + self.words
-        rows = np.empty(len(buckets), np.int64)
-        find_rows(buckets.astype(np.uint32, copy=False), self.index, *self._directory, rows)
+        rows = np.full(len(buckets), -1, np.int64)
+        if len(self.index):
+            find_rows(buckets.astype(np.uint32, copy=False), self.index, *self._directory, rows)
         return rows
 
     def bucket_rows(self, start: int, stop: int) -> Floats:

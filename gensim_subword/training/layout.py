@@ -82,7 +82,15 @@ def _share_rows(index: Ints, starts: Ints, buckets: Ints) -> tuple[Ints, Ints]:
     scratch = np.zeros((count + len(buckets), 2), np.int64)
     split_by_owners(starts, members[len(index) :], classes, count, scratch)
     _, examples, rows = np.unique(classes, return_index=True, return_inverse=True)
-    return np.stack([used, rows], axis=1).astype(np.int32), before[examples]
+    # Rows are stored in the order of their first use, so that a word's own pieces lie side by side
+    # and those of common words share a few pages. Old rows stay in front.
+    first_use = np.full(len(examples), len(members))
+    np.minimum.at(first_use, rows[members], np.arange(len(members)))
+    first_use[before[examples] > 0] = -1
+    order = np.lexsort((before[examples], first_use))
+    return np.stack([used, np.argsort(order)[rows]], axis=1).astype(np.int32), before[
+        examples[order]
+    ]
 
 
 def without_sharing(table: InputTable) -> InputTable:

@@ -1,7 +1,6 @@
 """Training documents' vectors along with a model, and inferring them against a finished one."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 
 import numpy as np
@@ -25,6 +24,7 @@ from . import schedule
 from .layout import new_rows
 from .network import made_trainable, network_of, text_of
 from .state import ModelState
+from .threads import run_on_threads
 from .trainer import Trainer, Worker
 
 _TOKENS_A_THREAD = 500  # With fewer to do, starting a thread costs more than it saves.
@@ -46,7 +46,7 @@ class DocumentTrainer(Trainer):
         )
         self._uses = self.schedule.max_uses if words else None
 
-    def new_worker(self) -> Worker:
+    def new_worker(self, thread: int) -> Worker:
         plan = self.new_plan()
         work = _new_workspace(plan, self.network)
         shared = self.network, self.objective, self.text, self._documents
@@ -106,18 +106,10 @@ class Inference:
             )  # fmt: skip
 
         threads = min(settings.threads, len(documents), len(tokens) // _TOKENS_A_THREAD)
-        if not threads:
-            work()
+        if threads:
+            run_on_threads([work] * threads, control)
         else:
-            control[STOP] = 1  # Compile here, with nothing to do, where Ctrl-C can interrupt it.
             work()
-            control[STOP] = 0
-            with ThreadPoolExecutor(threads, "gensim-subword") as pool:
-                try:
-                    for running in [pool.submit(work) for _ in range(threads)]:
-                        running.result()
-                finally:
-                    control[STOP] = 1
         if not np.isfinite(vectors).all():
             raise DivergenceError(f"inference diverged with alpha={settings.alpha:g}; lower it")
         return np.ascontiguousarray(vectors[:, : settings.vector_size])

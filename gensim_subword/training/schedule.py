@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from ..foundations.kernels.plan import Epoch, Objective, Text, new_plan, plan_on
 from ..foundations.settings import Settings
 
 # Longer blocks hold words for longer, which saves memory traffic. Past this it saves little more.
-_LONGEST_BLOCK = 8192
+_LONGEST_BLOCK = 49_152
 # Below this, words are not held at all, and blocks have this length.
 _SHORTEST_BLOCK = 128
 # Workers stop between blocks, so heavy settings get short ones: this many multiplications is 0.1 s.
@@ -27,9 +27,13 @@ _HELD_USES, _HELD_CROSSTALK = 64, 48
 # Prose has up to this much crosstalk, within small families of words. Any more ties all words
 # together, and overshoots far sooner.
 _PROSE_CROSSTALK, _EXCESS_WEIGHT = 0.004, 8
+# Common words are most of a long block, and are written back after this many uses. So such a block
+# holds back only one part in `_SLACK` of its changes. A tree's steps are longer, and allow less.
+_MOST_USES, _SLACK, _TREE_SLACK = 8, 6, 2
 LONG_STEP = 4  # how many ordinary steps one under the sum rule counts as
-# A small corpus is learned in few steps, so a worker holds at most this share of it.
+# A small corpus is learned in few steps, so a worker holds back at most this share of it.
 _HELD_SHARE = 1 / 400
+_SMALL_CORPUS = 500_000  # positions; up to here speed matters little, and blocks get no slack
 
 
 @dataclass(frozen=True)
@@ -41,28 +45,29 @@ class Schedule:
 
     @classmethod
     def choose(
-        cls,
-        settings: Settings,
-        corpus: EncodedCorpus,
-        network: Network,
-        shares: Floats,
-        holders: int,
+        cls, settings: Settings, corpus: EncodedCorpus, network: Network, crosstalk: float
     ) -> "Schedule":
-        """`shares` are the words' shares of the kept tokens; `holders` blocks train at once."""
-        positions = len(corpus.tokens)
-        span = held_span(settings, corpus, network, shares, holders)
+        """For workers that run freely."""
+        positions, holders = len(corpus.tokens), settings.threads
         uses = _HELD_USES / _crowd(settings, holders)
+        most_uses, slack = _MOST_USES, _TREE_SLACK if settings.hs else _SLACK
         if takes_long_steps(settings, network):
             # Such a word settles within a few uses. In a tree, each use is twice as many targets.
-            uses, span = uses / LONG_STEP, span // (1 + settings.hs)
+            uses, most_uses, slack = uses / LONG_STEP, most_uses // 2, slack // (1 + settings.hs)
+        span = held_span(settings, positions, crosstalk, holders, slack)
         longest = affordable_length(settings, corpus.longest_sentence)
         return cls(
             positions,
             block_length=min(max(span, _SHORTEST_BLOCK), longest),
-            max_uses=max(int(uses), 1) if span >= _SHORTEST_BLOCK else 1,
+            max_uses=min(max(int(uses), 1), most_uses) if span >= _SHORTEST_BLOCK else 1,
             # Long steps need the step size to fall all the way, even in a small corpus.
             batch=1 if takes_long_steps(settings, network) else settings.batch_words,
         )
+
+    def with_blocks(self, fewest: int) -> "Schedule":
+        """With shorter blocks, if an epoch would have under `fewest` of them."""
+        longest = max(self.positions // fewest, _SHORTEST_BLOCK)
+        return replace(self, block_length=min(self.block_length, longest))
 
     def epoch(self, settings: Settings, number: int, serial: int, pace: float = 1.0) -> Epoch:
         """Epoch `number` of `settings.epochs`, which is the model's `serial`-th ever.
@@ -92,13 +97,13 @@ def takes_long_steps(settings: Settings, network: Network) -> bool:
 
 
 def held_span(
-    settings: Settings, corpus: EncodedCorpus, network: Network, shares: Floats, holders: int
+    settings: Settings, positions: int, crosstalk: float, holders: int, slack: int = 1
 ) -> int:
-    """Over how many positions each of `holders` blocks may hold its changes back."""
-    crosstalk = _crosstalk(network, shares)
-    crosstalk += _EXCESS_WEIGHT * max(crosstalk - _PROSE_CROSSTALK, 0)
-    pressure = _crowd(settings, holders) * max(crosstalk, 1e-9)
-    return int(min(_HELD_CROSSTALK / pressure, len(corpus.tokens) * _HELD_SHARE))
+    """How long each of `holders` blocks may be, if it holds back one change in `slack`."""
+    excess = _EXCESS_WEIGHT * max(crosstalk - _PROSE_CROSSTALK, 0)
+    pressure = _crowd(settings, holders) * max(crosstalk / slack + excess, 1e-9)
+    share = _HELD_SHARE * max(min(2 * slack / max(holders, 2), positions / _SMALL_CORPUS), 1)
+    return int(min(_HELD_CROSSTALK / pressure, positions * share, _LONGEST_BLOCK / _SLACK * slack))
 
 
 def _crowd(settings: Settings, holders: int) -> float:
@@ -110,11 +115,12 @@ def _crowd(settings: Settings, holders: int) -> float:
 def affordable_length(settings: Settings, longest_sentence: int) -> int:
     inputs = 2 * min(settings.window, longest_sentence)
     targets = settings.negative + 1 + 20 * settings.hs
-    cost = settings.vector_size * (inputs * targets if settings.sg else inputs + targets)
+    width = max(settings.vector_size, 64)  # shorter rows cost no less, and their plan is as large
+    cost = width * (inputs * targets if settings.sg else inputs + targets)
     return min(max(_BLOCK_COST // max(cost, 1), 1), _LONGEST_BLOCK)
 
 
-def _crosstalk(network: Network, shares: Floats) -> float:
+def crosstalk_of(network: Network, shares: Floats) -> float:
     """How far a change to one token's vector moves another word's, on average.
 
     It is far above prose's with few buckets, short n-grams or a small alphabet.

@@ -1,8 +1,8 @@
 """Running an epoch on threads."""
 
 from collections.abc import Callable
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -10,16 +10,17 @@ from ..foundations.arrays import Floats, Ints
 from ..foundations.encoded import EncodedCorpus
 from ..foundations.errors import DivergenceError
 from ..foundations.kernels.block import new_workspace
-from ..foundations.kernels.epoch import BLOCKS, KEPT, LOSS, NEXT_TURN, PREDICTIONS, STOP, run_freely
-from ..foundations.kernels.plan import Epoch, Plan, new_plan
+from ..foundations.kernels.epoch import BLOCKS, KEPT, LOSS, NEXT_TURN, PREDICTIONS, run_freely
+from ..foundations.kernels.plan import Epoch, Objective, Plan, new_plan
+from ..foundations.kernels.tree_top import TreeTop, split_off_top
 from .network import network_of, text_of
-from .schedule import Schedule
+from .schedule import Schedule, crosstalk_of
 from .state import ModelState
+from .threads import run_on_threads
 
 # Given an epoch, the turn to stop at, the shared control cells and its own tally, trains blocks.
 Worker = Callable[[Epoch, int, Ints, Floats], None]
 
-_SECONDS_BETWEEN_REPORTS = 0.1
 _HOPELESS_LOSS = 1e5  # for each prediction; guessing costs 0.7 for each target
 _CELLS = 32  # enough to keep one thread's counters off another's cache lines
 
@@ -46,20 +47,29 @@ class Trainer:
         self.text = text_of(corpus, state.vocabulary, state.settings)
         words, keep = self.text.types[1:].T
         kept = np.bincount(words + 1, corpus.counts * (keep + 1.0), len(state.vocabulary) + 1)[1:]
-        self.schedule = self.choose_schedule(kept / max(kept.sum(), 1))
+        self._shares = kept / max(kept.sum(), 1)
+        self.schedule = self.choose_schedule(crosstalk_of(self.network, self._shares))
         self._workers: list[Worker] = []
 
-    def choose_schedule(self, shares: Floats) -> Schedule:
-        holders = self.settings.threads
-        return Schedule.choose(self.settings, self.corpus, self.network, shares, holders)
+    def choose_schedule(self, crosstalk: float) -> Schedule:
+        return Schedule.choose(self.settings, self.corpus, self.network, crosstalk)
 
     def new_plan(self) -> Plan:
         return new_plan(self.objective, self.schedule.block_length, self.corpus.longest_sentence)
 
-    def new_worker(self) -> Worker:
+    @cached_property
+    def _with_tree_top(self) -> tuple[Objective, TreeTop]:
+        outputs, threads = len(self.network.outputs), self.settings.threads
+        return split_off_top(
+            self.objective, outputs, self._shares, self.schedule.block_length, threads
+        )
+
+    def new_worker(self, thread: int) -> Worker:
         plan = self.new_plan()
-        work = new_workspace(plan, len(self.network.words), self.network.inputs.shape[1])
-        shared = self.network, self.objective, self.text
+        objective, top = self._with_tree_top
+        width = self.network.inputs.shape[1]
+        work = new_workspace(plan, len(self.network.words), width, len(top.rows))
+        shared = self.network, objective, top, self.text
         uses = self.schedule.max_uses
         return lambda epoch, last_turn, control, tally: run_freely(
             *shared, epoch, last_turn, uses, plan, work, control, tally
@@ -67,9 +77,6 @@ class Trainer:
 
     def thread_count(self, turns: range) -> int:
         return max(min(self.settings.threads, len(turns)), 1)
-
-    def stop(self, control: Ints) -> None:
-        control[STOP] = 1
 
     def run(
         self,
@@ -80,27 +87,19 @@ class Trainer:
         """Train the epoch's blocks, or those of some turns. This thread only watches."""
         turns = range(epoch.blocks) if turns is None else turns
         threads = self.thread_count(turns)
-        self._workers += [self.new_worker() for _ in range(threads - len(self._workers))]
+        self._workers += map(self.new_worker, range(len(self._workers), threads))
         control, tallies = np.zeros(_CELLS, np.int64), np.zeros((threads, _CELLS))
-        # Compile here, with nothing to do: in a worker thread Ctrl-C could not interrupt it.
-        control[STOP] = 1
-        self._workers[0](epoch, turns.stop, control, tallies[0])
-        control[STOP], control[NEXT_TURN] = 0, turns.start
+        control[NEXT_TURN] = turns.start
+        jobs = [
+            partial(worker, epoch, turns.stop, control, tally)
+            for worker, tally in zip(self._workers, tallies, strict=False)
+        ]
 
-        with ThreadPoolExecutor(threads, "gensim-subword") as pool:
-            try:
-                running = {
-                    pool.submit(worker, epoch, turns.stop, control, tally)
-                    for worker, tally in zip(self._workers, tallies, strict=False)
-                }
-                while running:
-                    done, running = wait(running, _SECONDS_BETWEEN_REPORTS, FIRST_EXCEPTION)
-                    for worker_run in done:
-                        worker_run.result()
-                    self.corpus.release_pages()
-                    on_progress(self._add_up(tallies))
-            finally:
-                self.stop(control)
+        def look() -> None:
+            self.corpus.release_pages()
+            on_progress(self._add_up(tallies))
+
+        run_on_threads(jobs, control, look)
         return self._add_up(tallies)
 
     def check_finite(self) -> None:

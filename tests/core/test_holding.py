@@ -9,6 +9,12 @@ from gensim_subword.training import schedule
 from gensim_subword.training.schedule import Schedule
 
 
+def schedule_for(sentences, **settings):
+    model = FastText(sg=1, vector_size=4, **settings)
+    model.build_vocab(sentences)
+    return model._new_trainer(model._read(sentences, None)).schedule
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("reproducible", [False, True])
 @pytest.mark.parametrize(
@@ -27,10 +33,22 @@ def test_words_that_share_many_rows_do_not_overshoot(lee, sharing, reproducible,
 def test_the_sum_rule_holds_words_for_less_time_and_less_again_in_a_tree(lee, monkeypatch):
     """At the mean's holds, skip-gram with a tree diverged under the sum rule on a large corpus."""
     monkeypatch.setattr(schedule, "_HELD_SHARE", 1)
-    chosen = []
-    for rule in {}, {"composition": "sum"}, {"composition": "sum", "hs": 1}:
-        model = FastText(sg=1, vector_size=4, workers=2, **rule)
-        model.build_vocab(lee)
-        chosen.append(model._new_trainer(model._read(lee, None)).schedule)
-    assert [plan.max_uses for plan in chosen] == [32, 8, 8]
-    assert chosen[2].block_length <= 0.55 * chosen[1].block_length
+    rules = {}, {"composition": "sum"}, {"composition": "sum", "hs": 1}
+    chosen = [schedule_for(lee, workers=2, **rule) for rule in rules]
+    assert [plan.max_uses for plan in chosen] == [8, 4, 4]
+    assert chosen[2].block_length <= 0.2 * chosen[1].block_length
+
+
+def test_more_workers_hold_back_no_more_between_them(lee, monkeypatch):
+    monkeypatch.setattr(schedule, "_HELD_SHARE", 1)
+    two, many = (schedule_for(lee, workers=n) for n in (2, 32))
+    assert 32 * many.max_uses <= 64
+    assert 32 * many.block_length <= 1.5 * 2 * two.block_length
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("sg", [0, 1])
+def test_copies_of_the_top_of_the_tree_do_not_overshoot(lee, sg):
+    settings = {"sg": sg, "hs": 1, "negative": 0, "vector_size": 16, "epochs": 2}
+    one, many = (FastText(lee * 10, workers=n, **settings) for n in (1, 8))
+    assert many.epoch_losses[-1] == pytest.approx(one.epoch_losses[-1], rel=0.03)

@@ -6,6 +6,7 @@ from core import twin
 
 from gensim_subword import FastText
 from gensim_subword.training import reproducible, schedule
+from gensim_subword.training.trainer import Trainer
 
 SHAPES = [
     {},
@@ -52,14 +53,33 @@ def test_the_twins_step_is_the_costs_gradient():
     np.testing.assert_allclose(moved, weights - 0.1 * slope, atol=1e-8)
 
 
-@pytest.mark.parametrize("shape", SHAPES, ids=str)
-def test_free_running_kernel_follows_the_twin(lee, mode, shape, monkeypatch):
-    def short_holds(settings, corpus, *_):
+@pytest.fixture
+def short_holds(monkeypatch):
+    def choose(settings, corpus, *_):
         return schedule.Schedule(len(corpus.tokens), block_length=150, max_uses=3, batch=50)
 
-    monkeypatch.setattr(schedule.Schedule, "choose", short_holds)
+    monkeypatch.setattr(schedule.Schedule, "choose", choose)
+
+
+@pytest.mark.parametrize("shape", SHAPES, ids=str)
+def test_free_running_kernel_follows_the_twin(lee, mode, shape, short_holds):
     model, sentences, follower = started(lee, **(mode | shape))
     assert_followed(model, sentences, follower, follower.train_freely(max_uses=3))
+
+
+@pytest.mark.parametrize("negative", [0, 3])
+@pytest.mark.parametrize("sg", [0, 1])
+def test_one_of_four_workers_adds_its_share_of_the_top_of_the_tree(
+    lee, sg, negative, short_holds, monkeypatch
+):
+    model, sentences, follower = started(lee, sg=sg, hs=1, negative=negative)
+    model.workers = 4
+    monkeypatch.setattr(Trainer, "thread_count", lambda *_: 1)
+    copied = model._new_trainer(model._read(sentences, None))._with_tree_top[1].rows
+    root = len(model._outputs.data) - 2
+    assert root in copied and 3 <= len(copied) < 16  # each serves over a fifth of the words
+    loss = follower.train_freely(max_uses=3, copied=copied, share=1.4 / 4)
+    assert_followed(model, sentences, follower, loss)
 
 
 @pytest.mark.parametrize("shape", [SHAPES[0], SHAPES[3], SHAPES[4]], ids=str)

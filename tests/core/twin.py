@@ -84,8 +84,14 @@ class Twin:
             vector += gain * (context - before)
         return loss
 
-    def train_freely(self, max_uses):
-        return sum(self._train_block(block, max_uses) for block in self.blocks())
+    def train_freely(self, max_uses, copied=(), share=1.0):
+        """The output rows in `copied` keep only `share` of each block's change."""
+        loss, copied = 0.0, list(copied)
+        for block in self.blocks():
+            before = self.outputs[copied]
+            loss += self._train_block(block, max_uses)
+            self.outputs[copied] = before + share * (self.outputs[copied] - before)
+        return loss
 
     def _train_block(self, block, max_uses):
         seen, holds = {}, {}

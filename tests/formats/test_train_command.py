@@ -15,6 +15,7 @@ from gensim.test.utils import datapath
 
 from gensim_subword import FastText, load
 from gensim_subword.models import checkpoints
+from gensim_subword.training.trainer import Trainer
 
 LINES = [" ".join(sentence) + "\n" for sentence in sentences()]
 SMALL = "--vector-size", 8, "--workers", 1, "--epochs", 3
@@ -126,6 +127,38 @@ def test_resuming_from_anywhere_gives_an_unbroken_runs_result(command, monkeypat
     assert np.array_equal(resumed.wv.vectors, unbroken.wv.vectors)
     assert np.array_equal(resumed.syn1neg, unbroken.syn1neg)
     assert resumed.epoch_losses == pytest.approx(unbroken.epoch_losses)
+
+
+@pytest.mark.parametrize("stored_length", [True, False])
+def test_resuming_with_other_workers_skips_no_text(command, monkeypatch, stored_length):
+    Path("text").write_text("".join(LINES) * 8, "utf-8")
+    arguments = "train", "text", *SMALL, "-o", "model", "--checkpoint"
+    save, run, trained = checkpoints.Checkpoints._save, Trainer.run, []
+
+    def stop_inside_an_epoch(self, number):
+        if not stored_length:  # as version 0.1.0 wrote them
+            self._block_length = None
+        save(self, number)
+        self._due = 0
+        if self._tally.blocks:
+            raise KeyboardInterrupt
+
+    def record(self, epoch, report, turns):
+        blocks = (turn * epoch.stride % epoch.blocks for turn in turns)
+        starts = (block * epoch.block_length for block in blocks)
+        stop = len(self.corpus.tokens)
+        trained.extend(at for s in starts for at in range(s, min(s + epoch.block_length, stop)))
+        return run(self, epoch, report, turns)
+
+    monkeypatch.setattr(checkpoints, "_TURNS_A_THREAD", 4)
+    monkeypatch.setattr(Trainer, "run", record)
+    with monkeypatch.context() as stopping:
+        stopping.setattr(checkpoints.Checkpoints, "_save", stop_inside_an_epoch)
+        assert command(*arguments)[0] == 130
+    before = len(trained)
+    assert before and command(*arguments, "--workers", 16)[0] == 0
+    times = np.bincount(trained if stored_length else trained[before:])
+    assert set(times) == {load("model").epochs}
 
 
 @pytest.mark.slow

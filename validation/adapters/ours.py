@@ -29,9 +29,6 @@ class _Model(DropInModel):
         return self.model.to_gensim()
 
 
-_HELD_USES = 4
-
-
 class GensimSubword(DropIn):
     name = "gensim-subword"
     version = version("gensim-subword")

@@ -53,12 +53,13 @@ class Workspace(NamedTuple):
 
 _AHEAD = 4  # words between a prefetch and its use
 _CONTEXT = 0  # the slot in which CBOW averages a window
+FIRST_FREE_ROW = 2
 
 
-def new_workspace(plan: Plan, words: int, width: int) -> Workspace:
+def new_workspace(plan: Plan, words: int, width: int, extra_slots: int = 0) -> Workspace:
     size = len(plan.words)
     return Workspace(
-        held=aligned_zeros(2 * (size + 1), width),
+        held=aligned_zeros(2 * (size + 1 + extra_slots), width),
         free_slots=np.zeros(size, np.uint32),
         slots=np.zeros(size, np.uint32),
         entries=np.zeros(size, WORD),
@@ -106,7 +107,8 @@ def _look_ahead(
         if draws_negatives(objective, centre - first) or len(objective.path_rows):
             for group in range(plan.groups[centre], plan.groups[centre + 1]):
                 for lane in range(TARGETS):
-                    prefetch_row(network.outputs, plan.targets[group, lane])
+                    if plan.targets[group, lane] < len(network.outputs):
+                        prefetch_row(network.outputs, plan.targets[group, lane])
         else:
             prefetch_row(network.outputs, plan.words[centre])
     entering = centre + objective.window
@@ -135,7 +137,7 @@ def predict(
 
 
 @inlined
-def _skip_gram(outputs: Floats, plan: Plan, i: int, work: Workspace) -> float:
+def _skip_gram(held: Floats, outputs: Floats, plan: Plan, i: int, work: Workspace) -> float:
     keep_loops_rolled()
     loss = 0.0
     start, stop = plan.starts[i], plan.stops[i] - 1
@@ -144,13 +146,15 @@ def _skip_gram(outputs: Floats, plan: Plan, i: int, work: Workspace) -> float:
         for member in range(count):
             j = np.uint64(start + member + (start + member >= i))
             work.members[member], work.gains[member] = work.slots[j], work.entries[j].gain
-        loss += predict(outputs, plan, i, work.held, count, work, True)
+        loss += predict(outputs, plan, i, held, count, work, True)
         start += count
     return loss
 
 
 @inlined
-def _cbow(outputs: Floats, plan: Plan, i: int, average: bool, work: Workspace) -> float:
+def _cbow(
+    held: Floats, outputs: Floats, plan: Plan, i: int, average: bool, work: Workspace
+) -> float:
     keep_loops_rolled()
     context = work.context[: plan.stops[i] - plan.starts[i] - 1]
     mass = np.float32(0)
@@ -165,24 +169,24 @@ def _cbow(outputs: Floats, plan: Plan, i: int, average: bool, work: Workspace) -
     for part in context:
         part.weight *= input_share
 
-    gather(work.held, context, work.held, _CONTEXT)
+    gather(held, context, held, _CONTEXT)
     work.members[0], work.gains[0] = _CONTEXT, gradient_share
-    loss = predict(outputs, plan, i, work.held, 1, work, True)
-    scatter(work.held, context, work.held, _CONTEXT)
+    loss = predict(outputs, plan, i, held, 1, work, True)
+    scatter(held, context, held, _CONTEXT)
     return loss
 
 
 @inlined
 def train_centre(
-    outputs: Floats, objective: Objective, plan: Plan, i: int, work: Workspace
+    held: Floats, outputs: Floats, objective: Objective, plan: Plan, i: int, work: Workspace
 ) -> tuple[float, int]:
     """Train word i against its window, which is held. Returns the loss and the predictions."""
     keep_loops_rolled()
     context = np.int64(plan.stops[i] - plan.starts[i] - 1)
     if objective.skip_gram:
-        return _skip_gram(outputs, plan, i, work), int(context)
+        return _skip_gram(held, outputs, plan, i, work), int(context)
     if context:
-        return _cbow(outputs, plan, i, objective.average_context, work), 1
+        return _cbow(held, outputs, plan, i, objective.average_context, work), 1
     return 0.0, 0
 
 
@@ -195,6 +199,7 @@ def train_block(
     last: int,
     size: int,
     max_uses: int,
+    first_slot: int,
     work: Workspace,
 ) -> tuple[float, int]:
     """Train words [first, last) of the plan. Return their loss and the number of predictions."""
@@ -208,7 +213,8 @@ def train_block(
         needed_from = min(needed_from, plan.starts[i])
 
     loss, predictions = 0.0, 0
-    entered = left = free = slots_used = 0
+    entered = left = free = 0
+    unused_slot = first_slot
     for i in range(first, last):
         while entered < max(plan.stops[i], work.needed_from[i]):
             if work.earlier[entered] >= 0:
@@ -218,14 +224,14 @@ def train_block(
                     free -= 1
                     work.slots[entered] = work.free_slots[free]
                 else:
-                    slots_used += 1
-                    work.slots[entered] = 2 * slots_used
+                    work.slots[entered] = unused_slot
+                    unused_slot += 2
                 parts = network.parts[work.entries[entered].start : work.entries[entered].stop]
                 gather(network.inputs, parts, work.held, np.int64(work.slots[entered]))
             entered += 1
 
         _look_ahead(network, objective, plan, i + _AHEAD, (first, last, size), work)
-        cost, count = train_centre(network.outputs, objective, plan, i, work)
+        cost, count = train_centre(work.held, network.outputs, objective, plan, i, work)
         loss, predictions = loss + cost, predictions + count
 
         while left < work.needed_from[i]:

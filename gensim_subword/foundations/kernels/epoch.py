@@ -5,6 +5,7 @@ from .block import Network, Workspace, train_block
 from .compiling import kernel
 from .memory import fetch_add, peek
 from .plan import Epoch, Objective, Plan, Text, plan_block
+from .tree_top import TreeTop, borrow, give_back
 
 # The cells of `control`, which all workers share.
 NEXT_TURN, STOP = 0, 1
@@ -16,6 +17,7 @@ LOSS, PREDICTIONS, KEPT, BLOCKS = 0, 1, 2, 3
 def run_freely(
     network: Network,
     objective: Objective,
+    top: TreeTop,
     text: Text,
     epoch: Epoch,
     last_turn: int,
@@ -31,7 +33,11 @@ def run_freely(
         if turn >= last_turn:
             break
         first, last, size = plan_block(text, objective, epoch, turn, plan)
-        loss, predictions = train_block(network, objective, plan, first, last, size, max_uses, work)
+        first_slot = borrow(top, network.outputs, work.held)
+        loss, predictions = train_block(
+            network, objective, plan, first, last, size, max_uses, first_slot, work
+        )
+        give_back(top, work.held, network.outputs)
         tally[LOSS] += loss
         tally[PREDICTIONS] += predictions
         tally[KEPT] += last - first

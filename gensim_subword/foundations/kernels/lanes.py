@@ -101,6 +101,26 @@ def _is_matrix(kind: Any) -> bool:
     return (kind.dtype, kind.ndim, kind.layout) == (types.float32, 2, "C")
 
 
+@intrinsic
+def row_of(typing: Any, upper: Any, lower: Any, row: Any) -> Any:
+    """A one-row view into two equally wide matrices, numbered as if stacked. It does not branch."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        view, other = (context.make_array(upper)(context, builder, value) for value in values[:2])
+        row, (height, width) = values[2], cgutils.unpack_tuple(builder, view.shape)
+        if context.enable_boundscheck:
+            both = builder.add(height, builder.extract_value(other.shape, 0))
+            cgutils.do_boundscheck(context, builder, row, both)
+        above = builder.icmp_unsigned("<", row, height)
+        row = builder.select(above, row, builder.sub(row, height))
+        start = builder.select(above, view.data, other.data)
+        view.data = builder.gep(start, [builder.mul(row, width)])
+        view.shape = cgutils.pack_array(builder, [height.type(1), width])
+        return view._getvalue()
+
+    return (upper(upper, upper, types.intp), generate) if _is_matrix(upper) else None
+
+
 def loader(kind: Any) -> Any:
     @intrinsic
     def load(typing: Any, matrix: Any, row: Any, column: Any) -> Any:
@@ -239,11 +259,11 @@ def totals(typing: Any, a: Any, b: Any, c: Any, d: Any, e: Any, f: Any) -> Any:
             others = [pick + apart for pick in picks]
             return builder.fadd(_shuffle(builder, x, y, picks), _shuffle(builder, x, y, others))
 
-        def add_neighbours(x: Any, y: Any) -> Any:
-            return add(x, y, [0, 2, 8, 10, 4, 6, 12, 14], 1)
-
+        # Adding neighbours would be simpler, but x86 turns that into its slow horizontal add.
+        interleaved, paired = [0, 8, 1, 9, 4, 12, 5, 13], [0, 1, 8, 9, 4, 5, 12, 13]
         v = [_halve(builder, value) if LANES > SCORE_LANES else value for value in values]
-        ab, cd, ef = (add_neighbours(v[i], v[i + 1]) for i in (0, 2, 4))
-        return add(add_neighbours(ab, cd), add_neighbours(ef, ef), [0, 1, 2, 3, 8, 9, 10, 11], 4)
+        ab, cd, ef = (add(v[i], v[i + 1], interleaved, 2) for i in (0, 2, 4))
+        abcd, efef = add(ab, cd, paired, 2), add(ef, ef, paired, 2)
+        return add(abcd, efef, [0, 1, 2, 3, 8, 9, 10, 11], 4)
 
     return SCORES(a, b, c, d, e, f), generate

@@ -172,7 +172,9 @@ def train_documents(
         first, last, size = plan_block(text, objective, epoch, turn, plan)
         tally[KEPT] += last - first
         if max_uses is not None:
-            loss, count = train_block(network, objective, plan, first, last, size, max_uses, work)
+            loss, count = train_block(
+                network, objective, plan, first, last, size, max_uses, FIRST_WORD_SLOT, work
+            )
             tally[LOSS] += loss
             tally[PREDICTIONS] += count
         while first < last:

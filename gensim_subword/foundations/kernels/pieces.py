@@ -4,6 +4,7 @@ import numpy as np
 
 from ..arrays import Bytes, Floats, Ints
 from .compiling import inlined, kernel
+from .lanes import LANES, load, store
 from .memory import address_of, prefetch, prefetch_row
 
 FNV_START, FNV_PRIME = 2166136261, 16777619
@@ -70,25 +71,32 @@ def split_by_owners(starts: Ints, members: Ints, classes: Ints, count: int, scra
 def find_rows(buckets: Ints, index: Ints, directory: Ints, shift: int, rows: Ints) -> None:
     """Look buckets up in `index`, whose (bucket, row) pairs rise; a missing one gets row -1.
 
-    The pairs for bucket b start at or soon after `directory[b >> shift]`.
+    `index` is not empty. Bucket b would be at or soon after `directory[b >> shift]`.
     """
-    last = len(buckets) - 1
+    last, final = len(buckets) - 1, np.uint64(len(index) - 1)
     for i in range(len(buckets)):
         prefetch(address_of(directory, buckets[min(i + 2 * _ROWS_AHEAD, last)] >> shift))
         prefetch(address_of(index, directory[buckets[min(i + _ROWS_AHEAD, last)] >> shift]))
-        at = directory[buckets[i] >> shift]
-        while at < len(index) and index[at, 0] < buckets[i]:
-            at += 1
-        rows[i] = index[at, 1] if at < len(index) and index[at, 0] == buckets[i] else -1
+        at = min(np.uint64(directory[buckets[i] >> shift]), final)
+        # One step without a branch is mostly enough, so the loop is rarely entered.
+        at = min(at + np.uint64(index[at, 0] < buckets[i]), final)
+        while index[at, 0] < buckets[i] and at < final:
+            at += np.uint64(1)
+        rows[i] = np.int64(index[at, 1]) | -np.int64(index[at, 0] != buckets[i])
 
 
 @kernel
 def add_rows(table: Floats, starts: Ints, rows: Ints, sums: Floats) -> None:
     """Add to `sums[i]` the table's rows `rows[starts[i] : starts[i + 1]]`, leaving out -1."""
+    whole = sums.shape[1] - sums.shape[1] % LANES
     for i in range(len(sums)):
         for at in range(starts[i], starts[i + 1]):
             prefetch_row(table, max(rows[min(at + _ROWS_AHEAD, len(rows) - 1)], 0))
-            if rows[at] >= 0:
-                row, into = table[rows[at]], sums[i]
-                for column in range(len(into)):
-                    into[column] += row[column]
+            row, column = rows[at], 0
+            if row >= 0:
+                while column < whole:
+                    store(sums, i, column, load(sums, i, column) + load(table, row, column))
+                    column += LANES
+                while column < sums.shape[1]:
+                    sums[i, np.uint64(column)] += table[row, np.uint64(column)]
+                    column += 1

@@ -163,8 +163,9 @@ def _draw_negatives(objective: Objective, key: np.uint64, position: int, negativ
     for n in range(objective.negative):
         bits = draw(key, position, _NOISE + n)
         word = _below(bits, len(objective.noise))
-        aliased = np.uint32(bits) >= objective.noise[word, 0]
-        negatives[n] = word + aliased * (objective.noise[word, 1] - word)
+        # All ones if the draw is at the threshold or above. A branch would wait for the table.
+        aliased = (np.int64(objective.noise[word, 0]) - 1 - np.int64(np.uint32(bits))) >> 63
+        negatives[n] = word ^ (aliased & (np.int64(objective.noise[word, 1]) ^ word))
 
 
 @inlined

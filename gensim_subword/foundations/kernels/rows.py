@@ -8,7 +8,7 @@ from numba import types
 
 from ..arrays import Floats
 from .compiling import Compiled, inlined, keep_loops_rolled
-from .lanes import LANES, ROW, loader, multiply_add, store, zeroer
+from .lanes import LANES, ROW, load, loader, multiply_add, store, zeroer
 
 # A vector is the sum of `weight * rows[row]` over its parts. When the vector changes, each part's
 # row moves by `rate` times as much.
@@ -21,42 +21,53 @@ def _strip_routines(registers: int) -> tuple[Compiled, Compiled]:
     Each does as many whole strips as fit from column `at`, and returns where it stopped.
     """
     kind, floats = types.UniTuple(ROW, registers), registers * LANES
-    load, zeros = loader(kind), zeroer(kind)
+    load_strip, zeros = loader(kind), zeroer(kind)
 
-    def gather(rows: Floats, parts: np.ndarray, held: Floats, slot: int, at: int) -> int:
+    def compose(
+        rows: Floats, parts: np.ndarray, into: Floats, i: int, spare: Floats, j: int, at: int
+    ) -> int:
         for _ in range(np.uint64(rows.shape[1] - at) // np.uint64(floats)):
             strip = zeros()
-            for i in range(len(parts)):
-                strip = multiply_add(parts[i].weight, load(rows, parts[i].row, at), strip)
-            store(held, slot, at, strip)
-            store(held, slot + 1, at, strip)
+            for part in range(len(parts)):
+                strip = multiply_add(
+                    parts[part].weight, load_strip(rows, parts[part].row, at), strip
+                )
+            store(into, i, at, strip)
+            store(spare, j, at, strip)
             at += floats
         return at
 
     def scatter(rows: Floats, parts: np.ndarray, held: Floats, slot: int, at: int) -> int:
         for _ in range(np.uint64(rows.shape[1] - at) // np.uint64(floats)):
-            change = multiply_add(-1.0, load(held, slot + 1, at), load(held, slot, at))
+            change = multiply_add(-1.0, load_strip(held, slot + 1, at), load_strip(held, slot, at))
             for i in range(len(parts)):
                 row = parts[i].row
-                store(rows, row, at, multiply_add(parts[i].rate, change, load(rows, row, at)))
+                store(rows, row, at, multiply_add(parts[i].rate, change, load_strip(rows, row, at)))
             at += floats
         return at
 
-    return inlined(gather), inlined(scatter)
+    return inlined(compose), inlined(scatter)
 
 
 # The widest strip is a whole row of the default 100 dimensions, and leaves AVX2 three registers.
-_gather_wide, _scatter_wide = _strip_routines(-(-100 // LANES))
-_gather_middle, _scatter_middle = _strip_routines(4)
-_gather_narrow, _scatter_narrow = _strip_routines(1)
+_compose_wide, _scatter_wide = _strip_routines(-(-100 // LANES))
+_compose_middle, _scatter_middle = _strip_routines(4)
+_compose_narrow, _scatter_narrow = _strip_routines(1)
+
+
+@inlined
+def compose(rows: Floats, parts: np.ndarray, into: Floats, i: int, spare: Floats, j: int) -> None:
+    """Write the parts' vector to both `into[i]` and `spare[j]`."""
+    keep_loops_rolled()
+    at = _compose_wide(rows, parts, into, i, spare, j, 0)
+    at = _compose_middle(rows, parts, into, i, spare, j, at)
+    _compose_narrow(rows, parts, into, i, spare, j, at)
 
 
 @inlined
 def gather(rows: Floats, parts: np.ndarray, held: Floats, slot: int) -> None:
     """Compose the parts' vector into a slot."""
-    keep_loops_rolled()
-    at = _gather_wide(rows, parts, held, slot, 0)
-    _gather_narrow(rows, parts, held, slot, _gather_middle(rows, parts, held, slot, at))
+    compose(rows, parts, held, slot, held, slot + 1)
 
 
 @inlined
@@ -65,3 +76,15 @@ def scatter(rows: Floats, parts: np.ndarray, held: Floats, slot: int) -> None:
     keep_loops_rolled()
     at = _scatter_wide(rows, parts, held, slot, 0)
     _scatter_narrow(rows, parts, held, slot, _scatter_middle(rows, parts, held, slot, at))
+
+
+@inlined
+def copy_row(source: Floats, i: int, into: Floats, j: int) -> None:
+    for at in range(0, into.shape[1], LANES):
+        store(into, j, at, load(source, i, at))
+
+
+@inlined
+def add_row(scale: np.float32, source: Floats, i: int, into: Floats, j: int) -> None:
+    for at in range(0, into.shape[1], LANES):
+        store(into, j, at, multiply_add(scale, load(source, i, at), load(into, j, at)))

@@ -18,6 +18,7 @@ from .lanes import (
     load_scores,
     magnitude,
     multiply_add,
+    row_of,
     shift_into_exponent,
     store,
     totals,
@@ -67,13 +68,18 @@ def _logistic(margin: Any) -> tuple[Any, Any]:
 
 
 @inlined
-def _add(rows: Floats, row: int, column: int, change: Any) -> None:
-    store(rows, row, column, load(rows, row, column) + change)
+def _add_products(target: Any, x: Any, x_sum: Any, y: Any, y_sum: Any) -> tuple[Any, Any]:
+    return multiply_add(target, x, x_sum), multiply_add(target, y, y_sum)
 
 
 @inlined
-def _add_scaled(rows: Floats, row: int, column: int, scale: float, change: Any) -> None:
-    store(rows, row, column, multiply_add(scale, change, load(rows, row, column)))
+def _add(row: Floats, column: int, change: Any) -> None:
+    store(row, 0, column, load(row, 0, column) + change)
+
+
+@inlined
+def _add_scaled(row: Floats, column: int, scale: float, change: Any) -> None:
+    store(row, 0, column, multiply_add(scale, change, load(row, 0, column)))
 
 
 @inlined
@@ -96,23 +102,39 @@ def step(
     gradient. `errors` is scratch space.
     """
     width = outputs.shape[1]
-    a, b, c = targets[group, 0], targets[group, 1], targets[group, 2]
-    d, e, f = targets[group, 3], targets[group, 4], targets[group, 5]
+    a, b = row_of(outputs, inputs, targets[group, 0]), row_of(outputs, inputs, targets[group, 1])
+    c, d = row_of(outputs, inputs, targets[group, 2]), row_of(outputs, inputs, targets[group, 3])
+    e, f = row_of(outputs, inputs, targets[group, 4]), row_of(outputs, inputs, targets[group, 5])
 
-    for i in range(count):
+    for i in range(0, count - 1, 2):
+        sa = sb = sc = sd = se = sf = ta = tb = tc = td = te = tf = zeros()
+        member, partner = members[i], members[i + 1]
+        at = 0
+        while at < width:
+            x, y = load(inputs, member, at), load(inputs, partner, at)
+            sa, ta = _add_products(load(a, 0, at), x, sa, y, ta)
+            sb, tb = _add_products(load(b, 0, at), x, sb, y, tb)
+            sc, tc = _add_products(load(c, 0, at), x, sc, y, tc)
+            sd, td = _add_products(load(d, 0, at), x, sd, y, td)
+            se, te = _add_products(load(e, 0, at), x, se, y, te)
+            sf, tf = _add_products(load(f, 0, at), x, sf, y, tf)
+            at += LANES
+        store(errors, i, 0, totals(sa, sb, sc, sd, se, sf))
+        store(errors, i + 1, 0, totals(ta, tb, tc, td, te, tf))
+    if count & 1:
         sa = sb = sc = sd = se = sf = zeros()
-        member = members[i]
+        member = members[count - 1]
         at = 0
         while at < width:
             x = load(inputs, member, at)
-            sa = multiply_add(x, load(outputs, a, at), sa)
-            sb = multiply_add(x, load(outputs, b, at), sb)
-            sc = multiply_add(x, load(outputs, c, at), sc)
-            sd = multiply_add(x, load(outputs, d, at), sd)
-            se = multiply_add(x, load(outputs, e, at), se)
-            sf = multiply_add(x, load(outputs, f, at), sf)
+            sa = multiply_add(x, load(a, 0, at), sa)
+            sb = multiply_add(x, load(b, 0, at), sb)
+            sc = multiply_add(x, load(c, 0, at), sc)
+            sd = multiply_add(x, load(d, 0, at), sd)
+            se = multiply_add(x, load(e, 0, at), se)
+            sf = multiply_add(x, load(f, 0, at), sf)
             at += LANES
-        store(errors, i, 0, totals(sa, sb, sc, sd, se, sf))
+        store(errors, count - 1, 0, totals(sa, sb, sc, sd, se, sf))
 
     label = load_scores(labels, group, 0)
     losses = zero_scores()
@@ -127,23 +149,23 @@ def step(
     first, first_gain = members[0], gains[0]
     at = 0
     while count == 1 and learn_targets and at < width:
-        x, dx = load(inputs, first, at), ea * load(outputs, a, at)
-        dx = multiply_add(eb, load(outputs, b, at), dx)
-        dx = multiply_add(ec, load(outputs, c, at), dx)
-        dx = multiply_add(ed, load(outputs, d, at), dx)
-        dx = multiply_add(ee, load(outputs, e, at), dx)
-        dx = multiply_add(ef, load(outputs, f, at), dx)
+        x, dx = load(inputs, first, at), ea * load(a, 0, at)
+        dx = multiply_add(eb, load(b, 0, at), dx)
+        dx = multiply_add(ec, load(c, 0, at), dx)
+        dx = multiply_add(ed, load(d, 0, at), dx)
+        dx = multiply_add(ee, load(e, 0, at), dx)
+        dx = multiply_add(ef, load(f, 0, at), dx)
         store(inputs, first, at, multiply_add(first_gain, dx, x))
-        _add_scaled(outputs, a, at, ea, x)
-        _add_scaled(outputs, b, at, eb, x)
-        _add_scaled(outputs, c, at, ec, x)
-        _add_scaled(outputs, d, at, ed, x)
-        _add_scaled(outputs, e, at, ee, x)
-        _add_scaled(outputs, f, at, ef, x)
+        _add_scaled(a, at, ea, x)
+        _add_scaled(b, at, eb, x)
+        _add_scaled(c, at, ec, x)
+        _add_scaled(d, at, ed, x)
+        _add_scaled(e, at, ee, x)
+        _add_scaled(f, at, ef, x)
         at += LANES
     while at < width:
-        oa, ob, oc = load(outputs, a, at), load(outputs, b, at), load(outputs, c, at)
-        od, oe, of = load(outputs, d, at), load(outputs, e, at), load(outputs, f, at)
+        oa, ob, oc = load(a, 0, at), load(b, 0, at), load(c, 0, at)
+        od, oe, of = load(d, 0, at), load(e, 0, at), load(f, 0, at)
         da = db = dc = dd = de = df = zeros()
         for i in range(count):
             x = load(inputs, members[i], at)
@@ -156,11 +178,11 @@ def step(
             store(inputs, members[i], at, multiply_add(gains[i], dx, x))
         if learn_targets:
             # Read again before adding: a row may be a target twice.
-            _add(outputs, a, at, da)
-            _add(outputs, b, at, db)
-            _add(outputs, c, at, dc)
-            _add(outputs, d, at, dd)
-            _add(outputs, e, at, de)
-            _add(outputs, f, at, df)
+            _add(a, at, da)
+            _add(b, at, db)
+            _add(c, at, dc)
+            _add(d, at, dd)
+            _add(e, at, de)
+            _add(f, at, df)
         at += LANES
     return losses * magnitude(label)
