@@ -1,6 +1,6 @@
 """What the training benchmark compares. A case is one gensim job and the jobs set beside it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 AVX2_ONLY = {
@@ -29,12 +29,11 @@ class Case:
 
 
 GENSIM = Entrant("gensim", "gensim")
+_REPRODUCIBLE = Entrant("ours, reproducible", settings={"reproducible": True})
 _OURS = (
     Entrant("ours"),
-    Entrant("ours, reproducible", settings={"reproducible": True}, every_seed=False),
-)
-_VARIANTS = (
-    Entrant("ours, 1 worker", settings={"workers": 1}, every_seed=False),
+    Entrant("ours, 1 worker", settings={"workers": 1}),
+    _REPRODUCIBLE,
     Entrant("ours, sum rule", settings={"composition": "sum"}, every_seed=False),
 )
 _FASTTEXT = tuple(
@@ -45,13 +44,14 @@ _SKIP_GRAM_ONLY = (
     Entrant("ours, numba limited to AVX2", environment=AVX2_ONLY, every_seed=False),
     Entrant("ours on Dask, 2 shards", "ours on Dask", every_seed=False),
 )
+_OURS_ON_A_TREE = Entrant("ours"), replace(_REPRODUCIBLE, every_seed=False)
 _HIERARCHICAL = {"hs": 1, "negative": 0}
 
 CASES = {
-    "skip-gram": Case({"sg": 1}, _OURS + _VARIANTS + _SKIP_GRAM_ONLY),
-    "cbow": Case({}, _OURS + _VARIANTS),
-    "skip-gram-hs": Case({"sg": 1, **_HIERARCHICAL}, _OURS),
-    "cbow-hs": Case(_HIERARCHICAL, _OURS),
+    "skip-gram": Case({"sg": 1}, _OURS + _SKIP_GRAM_ONLY),
+    "cbow": Case({}, _OURS),
+    "skip-gram-hs": Case({"sg": 1, **_HIERARCHICAL}, _OURS_ON_A_TREE),
+    "cbow-hs": Case(_HIERARCHICAL, _OURS_ON_A_TREE),
     "skip-gram-list": Case({"sg": 1}, as_list=True),
     "cbow-list": Case({}, as_list=True),
     "word2vec-skip-gram": Case({"sg": 1}, model="Word2Vec"),

@@ -10,7 +10,7 @@ from statistics import median
 from gensim_subword import FastText
 
 from .corpora import write_gcide
-from .worked_example import MODES
+from .toy_corpus import MODES
 
 _RULES = {}, {"composition": "sum", "whole_word_ngram": False}
 _PAIRS = 3

@@ -74,7 +74,7 @@ def table(results: list[Result]) -> str:
     groups = defaultdict(list)
     for result in results:
         groups[result["case"], result["epochs"], result["label"]].append(result)
-    heads = ["Case", "Epochs", "Trainer", "Runs", "Seconds", "Of which training", "Speed", "MB"]
+    heads = ["Case", "Epochs", "Trainer", "Runs", "Seconds", "Reading", "Training", "Speed", "MB"]
     rows = [[*heads, "Memory", *COLUMNS, "Equal quality"]]
     rows.append(["---"] * len(rows[0]))
     for (case, epochs, label), runs in groups.items():
@@ -83,8 +83,10 @@ def table(results: list[Result]) -> str:
         gaps = [mean(a["quality"][c] - b["quality"][c] for a, b in pairs) for c in COLUMNS]
         rows.append([
             case, epochs, label, len(runs),
-            f"{median(run['seconds'] for run in runs):.1f}",
-            f"{median(run['training'] for run in runs):.1f}" if "training" in runs[0] else "",
+            *(
+                f"{median(run[part] for run in runs):.1f}" if part in runs[0] else ""
+                for part in ("seconds", "reading", "training")
+            ),
             f"{median(peer['seconds'] / run['seconds'] for run, peer in pairs):.1f}×",
             f"{median(run['megabytes'] for run in runs):.0f}",
             f"{median(run['megabytes'] / peer['megabytes'] for run, peer in pairs):.0%}",

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from .worked_example import BUCKETS, MONEY, RANGES, VERBS, cosines, make_corpus, train
+from .toy_corpus import BUCKETS, MONEY, RANGES, VERBS, cosines, make_corpus, train
 
 _BLUE, _ORANGE, _GREY = "#1f6fb2", "#d95f02", "#8c8c8c"
 

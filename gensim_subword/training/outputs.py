@@ -85,6 +85,7 @@ class OutputTable:
     def objective(self, counts: Ints, settings: Settings) -> Objective:
         no_paths = Tree(np.zeros(self.words + 1, int), np.zeros(0, int), np.zeros(0, int))
         tree = self.tree if settings.hs and self.tree is not None else no_paths
+        aliases = alias_table(noise_shares(counts, settings.ns_exponent))
         return Objective(
             skip_gram=bool(settings.sg),
             average_context=bool(settings.cbow_mean),
@@ -92,7 +93,7 @@ class OutputTable:
             shrink_windows=settings.shrink_windows,
             negative=settings.negative,
             noise_uses=NOISE_USES,
-            noise=alias_table(noise_shares(counts, settings.ns_exponent)),
+            noise=np.insert(aliases, 1, np.arange(len(aliases)), axis=1),
             path_starts=tree.starts.astype(np.int64),
             path_rows=(tree.nodes + self._first_node).astype(np.uint32),
             path_labels=np.where(tree.codes == 0, np.float32(1), np.float32(-1)),

@@ -1,6 +1,7 @@
 """The trainer behind `reproducible=True`: the same bits with any number of workers."""
 
 import dataclasses
+import sys
 import time
 from functools import cached_property
 
@@ -9,13 +10,17 @@ from ..foundations.kernels.block import new_workspace
 from ..foundations.kernels.epoch import NEXT_TURN, STOP
 from ..foundations.kernels.plan import Epoch
 from ..foundations.kernels.rounds import PHASES, Round, new_ledger, new_round, run_rounds
+from ..foundations.settings import Settings
 from .schedule import LONG_STEP, Schedule, held_span, takes_long_steps
 from .trainer import Trainer, Worker
 
 BLOCKS_A_ROUND = 8  # and so the most workers that can be used
-# How far parallel changes to one word or output row may add up, in units of their mean.
-OVERLAP = 2.0
-LONGEST_SKIP_GRAM_BLOCK = 1024
+# How far parallel changes to one word or output row may add up, in units of their mean. Under the
+# sum rule one block settles a word, so the mean is all that it bears.
+OVERLAP, LONG_STEP_OVERLAP = 1.4, 1.0
+# Longer blocks share more work, and overshoot sooner. CBOW with negatives takes the gentlest steps:
+# up to gensim's default `alpha * window` it bears twice this.
+_LONGEST_BLOCK, _GENTLE_PUSH = 1024, 0.125
 _NAP = 1e-4  # seconds for which a waiting thread leaves its core to the others
 
 
@@ -25,16 +30,23 @@ class RoundTrainer(Trainer):
     @cached_property
     def _round(self) -> Round:
         threads = min(self.settings.threads, BLOCKS_A_ROUND)
-        return new_round(self.network, self.new_plan(), BLOCKS_A_ROUND, OVERLAP, threads)
+        overlap = LONG_STEP_OVERLAP if takes_long_steps(self.settings, self.network) else OVERLAP
+        return new_round(self.network, self.new_plan(), BLOCKS_A_ROUND, overlap, threads)
 
     def choose_schedule(self, crosstalk: float) -> Schedule:
         settings = self.settings.replace(workers=2)
         free = Schedule.choose(settings, self.corpus, self.network, crosstalk)
-        # A round holds back all its changes: as many as two free-running workers may together.
-        length = 2 * held_span(settings, free.positions, crosstalk, holders=2) // BLOCKS_A_ROUND
-        length //= LONG_STEP if takes_long_steps(settings, self.network) else 1
-        # Skip-gram pushes each word several times as hard as CBOW does.
-        length = min(length, LONGEST_SKIP_GRAM_BLOCK) if settings.sg else length
+        length = _block_length(settings, free.positions, crosstalk)
+        if takes_long_steps(settings, self.network):
+            # Even a rare word, which a free worker writes back at once, waits for the round's end.
+            steps = LONG_STEP * (4 if settings.sg else 2)
+            length = min(
+                length // LONG_STEP, _block_length(settings, sys.maxsize, crosstalk) // steps
+            )
+        gentle = (
+            not (settings.sg or settings.hs) and settings.alpha * settings.window <= _GENTLE_PUSH
+        )
+        length = min(length, _LONGEST_BLOCK * (1 + gentle))
         return dataclasses.replace(free, block_length=min(max(length, 1), free.block_length))
 
     def thread_count(self, turns: range) -> int:
@@ -57,3 +69,8 @@ class RoundTrainer(Trainer):
                 time.sleep(_NAP)
 
         return run
+
+
+def _block_length(settings: Settings, positions: int, crosstalk: float) -> int:
+    """A round holds back all its changes: as many as two free-running workers may together."""
+    return 2 * held_span(settings, positions, crosstalk, holders=2) // BLOCKS_A_ROUND

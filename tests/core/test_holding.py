@@ -3,6 +3,7 @@
 import dataclasses
 
 import pytest
+from gensim.test.utils import datapath
 
 from gensim_subword import FastText
 from gensim_subword.training import schedule
@@ -52,3 +53,13 @@ def test_copies_of_the_top_of_the_tree_do_not_overshoot(lee, sg):
     settings = {"sg": sg, "hs": 1, "negative": 0, "vector_size": 16, "epochs": 2}
     one, many = (FastText(lee * 10, workers=n, **settings) for n in (1, 8))
     assert many.epoch_losses[-1] == pytest.approx(one.epoch_losses[-1], rel=0.03)
+
+
+@pytest.mark.slow
+def test_rounds_as_long_as_a_large_corpus_gets_are_stable_under_the_sum_rule(mode, monkeypatch):
+    settings = {"corpus_file": datapath("head500.noblanks.cor"), "composition": "sum", **mode}
+    settings |= {"vector_size": 32, "workers": 1, "epochs": 1}
+    free = FastText(**settings)
+    monkeypatch.setattr(schedule, "_HELD_SHARE", 1)
+    rounds = FastText(reproducible=True, **settings)
+    assert rounds.epoch_losses[0] == pytest.approx(free.epoch_losses[0], rel=0.06)

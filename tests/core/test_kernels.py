@@ -84,7 +84,10 @@ def test_one_of_four_workers_adds_its_share_of_the_top_of_the_tree(
 
 @pytest.mark.parametrize("shape", [SHAPES[0], SHAPES[3], SHAPES[4]], ids=str)
 def test_rounds_follow_the_twin(lee, mode, shape, monkeypatch):
-    monkeypatch.setattr(reproducible, "held_span", lambda *_, holders: 64)
+    def choose(trainer, _):
+        return schedule.Schedule(len(trainer.corpus.tokens), block_length=16, max_uses=1, batch=50)
+
+    monkeypatch.setattr(reproducible.RoundTrainer, "choose_schedule", choose)
     model, sentences, follower = started(lee, reproducible=True, **(mode | shape))
-    loss = follower.train_in_rounds(reproducible.BLOCKS_A_ROUND, reproducible.OVERLAP)
+    loss = follower.train_in_rounds(8, overlap=1.0 if model.composition == "sum" else 1.4)
     assert_followed(model, sentences, follower, loss)

@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks.worked_example import PLAIN, make_corpus, train
+from benchmarks.toy_corpus import PLAIN, make_corpus, train
 from gensim_subword import Word2Vec
 
 

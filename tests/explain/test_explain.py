@@ -10,7 +10,7 @@ from gensim.test.utils import datapath
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.worked_example import MONEY, VERBS, make_corpus, train
+from benchmarks.toy_corpus import MONEY, VERBS, make_corpus, train
 from gensim_subword import FastText, UnknownWordError, load
 from gensim_subword.foundations.ngrams import Ngrams
 from gensim_subword.training.piece_index import PieceIndex

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from gensim.test.utils import datapath
 
-from benchmarks.worked_example import MODES
+from benchmarks.toy_corpus import MODES
 from gensim_subword import FastText
 
 

@@ -32,7 +32,7 @@ class Objective(NamedTuple):
     shrink_windows: bool
     negative: int
     noise_uses: int  # centres that one set of negatives serves; a power of two
-    noise: Ints  # an alias table: for each word, a 32-bit threshold and the word above it
+    noise: Ints  # an alias table: a 32-bit threshold, and the words below and above it
     path_starts: Ints  # hierarchical softmax: word w's path is [path_starts[w], path_starts[w + 1])
     path_rows: Ints
     path_labels: Floats
@@ -163,9 +163,8 @@ def _draw_negatives(objective: Objective, key: np.uint64, position: int, negativ
     for n in range(objective.negative):
         bits = draw(key, position, _NOISE + n)
         word = _below(bits, len(objective.noise))
-        # All ones if the draw is at the threshold or above. A branch would wait for the table.
-        aliased = (np.int64(objective.noise[word, 0]) - 1 - np.int64(np.uint32(bits))) >> 63
-        negatives[n] = word ^ (aliased & (np.int64(objective.noise[word, 1]) ^ word))
+        aliased = np.uint32(bits) >= objective.noise[word, 0]
+        negatives[n] = objective.noise[word, 1 + aliased]  # a branch would wait for the table
 
 
 @inlined
