@@ -1,6 +1,6 @@
 """Training one planned block.
 
-Composing a word reads some fifteen rows, and that traffic is what makes FastText slow. So a word's
+Composing a word reads some twenty rows, and that traffic is what makes FastText slow. So a word's
 vector is *held*: composed when the word enters a window, trained as one vector for several of the
 word's occurrences, and only then is its change spread over the rows.
 """
@@ -202,7 +202,10 @@ def train_block(
     first_slot: int,
     work: Workspace,
 ) -> tuple[float, int]:
-    """Train words [first, last) of the plan. Return their loss and the number of predictions."""
+    """Train words [first, last) of the plan. Return their loss and the number of predictions.
+
+    Words are held in the slots from row `first_slot` on.
+    """
     keep_loops_rolled()
     for i in range(size):
         work.entries[i] = network.words[plan.words[i]]

@@ -111,9 +111,8 @@ def row_of(typing: Any, upper: Any, lower: Any, row: Any) -> Any:
         if context.enable_boundscheck:
             both = builder.add(height, builder.extract_value(other.shape, 0))
             cgutils.do_boundscheck(context, builder, row, both)
-        above = builder.icmp_unsigned("<", row, height)
-        row = builder.select(above, row, builder.sub(row, height))
-        start = builder.select(above, view.data, other.data)
+        lower_start = builder.gep(other.data, [builder.neg(builder.mul(height, width))])
+        start = builder.select(builder.icmp_unsigned("<", row, height), view.data, lower_start)
         view.data = builder.gep(start, [builder.mul(row, width)])
         view.shape = cgutils.pack_array(builder, [height.type(1), width])
         return view._getvalue()

@@ -99,13 +99,15 @@ def step(
     """Train `inputs[members[:count]]` against `outputs[targets[group]]`; return each lane's loss.
 
     A label is +1, -1, or 0 for a lane that is not used. Member i moves by `gains[i]` times its
-    gradient. `errors` is scratch space.
+    gradient. A target numbered past the last output row is a copy among `inputs`. `errors` is
+    scratch space.
     """
     width = outputs.shape[1]
     a, b = row_of(outputs, inputs, targets[group, 0]), row_of(outputs, inputs, targets[group, 1])
     c, d = row_of(outputs, inputs, targets[group, 2]), row_of(outputs, inputs, targets[group, 3])
     e, f = row_of(outputs, inputs, targets[group, 4]), row_of(outputs, inputs, targets[group, 5])
 
+    # Two inputs at a time, so that a target is read half as often.
     for i in range(0, count - 1, 2):
         sa = sb = sc = sd = se = sf = ta = tb = tc = td = te = tf = zeros()
         member, partner = members[i], members[i + 1]
