@@ -15,9 +15,9 @@ from .schedule import LONG_STEP, Schedule, held_span, takes_long_steps
 from .trainer import Trainer, Worker
 
 BLOCKS_A_ROUND = 8  # and so the most workers that can be used
-# How far parallel changes to one word or output row may add up, in units of their mean. Under the
-# sum rule one block settles a word, so the mean is all that it bears.
-OVERLAP, LONG_STEP_OVERLAP = 1.4, 1.0
+# How far parallel changes to one word or output row may add up, in units of their mean. The nearer
+# one block comes to settling a word, the less it bears: under the sum rule, only the mean.
+_SHORT_BLOCK, _SHORT_BLOCK_OVERLAP, _OVERLAP, _LONG_STEP_OVERLAP = 256, 2.0, 1.4, 1.0
 # Longer blocks share more work, and overshoot sooner. CBOW with negatives takes the gentlest steps:
 # up to gensim's default `alpha * window` it bears twice this.
 _LONGEST_BLOCK, _GENTLE_PUSH = 1024, 0.125
@@ -30,7 +30,9 @@ class RoundTrainer(Trainer):
     @cached_property
     def _round(self) -> Round:
         threads = min(self.settings.threads, BLOCKS_A_ROUND)
-        overlap = LONG_STEP_OVERLAP if takes_long_steps(self.settings, self.network) else OVERLAP
+        overlap = _SHORT_BLOCK_OVERLAP if self.schedule.block_length < _SHORT_BLOCK else _OVERLAP
+        if takes_long_steps(self.settings, self.network):
+            overlap = _LONG_STEP_OVERLAP
         return new_round(self.network, self.new_plan(), BLOCKS_A_ROUND, overlap, threads)
 
     def choose_schedule(self, crosstalk: float) -> Schedule:

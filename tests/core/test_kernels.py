@@ -89,5 +89,5 @@ def test_rounds_follow_the_twin(lee, mode, shape, monkeypatch):
 
     monkeypatch.setattr(reproducible.RoundTrainer, "choose_schedule", choose)
     model, sentences, follower = started(lee, reproducible=True, **(mode | shape))
-    loss = follower.train_in_rounds(8, overlap=1.0 if model.composition == "sum" else 1.4)
+    loss = follower.train_in_rounds(8, overlap=1.0 if model.composition == "sum" else 2.0)
     assert_followed(model, sentences, follower, loss)
