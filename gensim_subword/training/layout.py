@@ -88,9 +88,8 @@ def _share_rows(index: Ints, starts: Ints, buckets: Ints) -> tuple[Ints, Ints]:
     np.minimum.at(first_use, rows[members], np.arange(len(members)))
     first_use[before[examples] > 0] = -1
     order = np.lexsort((before[examples], first_use))
-    return np.stack([used, np.argsort(order)[rows]], axis=1).astype(np.int32), before[
-        examples[order]
-    ]
+    rows, examples = np.argsort(order)[rows], examples[order]
+    return np.stack([used, rows], axis=1).astype(np.int32), before[examples]
 
 
 def without_sharing(table: InputTable) -> InputTable:
