@@ -43,6 +43,7 @@ def main(results: Path, picture: Path) -> None:
     )
     axes.set_xticks(ticks := [3, 10, 30, 100, 300], map(str, ticks))
     axes.set_title("Skip-gram on GCIDE with two threads; numbers are epochs", fontsize=11)
+    axes.margins(y=0.12)
     axes.grid(alpha=0.25)
     axes.spines[["top", "right"]].set_visible(False)
     figure.legend(loc="outside lower center", ncols=4, frameon=False, fontsize=9)
