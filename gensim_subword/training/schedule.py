@@ -52,8 +52,9 @@ class Schedule:
         uses = _HELD_USES / _crowd(settings, holders)
         most_uses, slack = _MOST_USES, _TREE_SLACK if settings.hs else _SLACK
         if takes_long_steps(settings, network):
-            # Such a word settles within a few uses. In a tree, each use is twice as many targets.
-            uses, most_uses, slack = uses / LONG_STEP, most_uses // 2, slack // (1 + settings.hs)
+            # Such a word settles within a few uses. Skip-gram with a tree settles it soonest.
+            uses, most_uses = uses / LONG_STEP, most_uses // 2
+            slack = 1 if settings.sg and settings.hs else slack
         span = held_span(settings, positions, crosstalk, holders, slack)
         longest = affordable_length(settings, corpus.longest_sentence)
         return cls(
