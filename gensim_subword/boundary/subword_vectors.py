@@ -9,6 +9,7 @@ from gensim.models.keyedvectors import KeyedVectors
 
 from ..foundations.arrays import Floats, unit_rows
 from ..foundations.errors import UnknownWordError
+from ..foundations.machine import usable_cores
 from ..foundations.ngrams import Word
 from ..foundations.settings import whole_number
 from ..foundations.tokenizers import TOKENIZERS
@@ -18,6 +19,7 @@ from ..training.piece_index import PieceIndex
 from .table_vectors import TableVectors
 
 _SCORES_A_BATCH = 1 << 23
+_MOST_THREADS = 4  # a quarter of composing holds the GIL, so more would only wait
 _ZERO_VECTOR = "a vector is zero, as an empty word's is, so it has no cosine"
 
 
@@ -81,7 +83,7 @@ class SubwordVectors(TableVectors):
         return vector / np.linalg.norm(vector)
 
     def get_vectors(self, words: Iterable[Word]) -> Floats:
-        """The vectors of many words, known or not, in one compiled pass."""
+        """The vectors of many words, known or not, in one compiled pass. Thousands use threads."""
         words = [words] if isinstance(words, str) else list(words)
         if set(map(type, words)) <= {str}:  # then no word needs a Python call of its own
             found: Iterable[int] = map(self.key_to_index.get, words, repeat(-1))
@@ -94,7 +96,8 @@ class SubwordVectors(TableVectors):
         if unseen and self.owned_pieces_only:
             composed = np.array([self.get_vector(word) for word in unseen])
         else:
-            composed = self.table.compose(unseen, known=False)
+            threads = min(usable_cores(), _MOST_THREADS)
+            composed = self.table.compose(unseen, known=False, threads=threads)
         if len(unseen) == len(words):
             return composed
         vectors = np.empty((len(words), self.vector_size), np.float32)

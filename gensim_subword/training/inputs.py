@@ -1,6 +1,7 @@
 """The input rows, and how words' vectors are composed from them."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -89,15 +90,20 @@ class InputTable:
             vector += row
         return self._finish(vector[None], np.array([len(buckets)]), unseen=True)[0]
 
-    def compose(self, words: Sequence[Word], known: bool) -> Floats:
+    def compose(self, words: Sequence[Word], known: bool, threads: int = 1) -> Floats:
         """The vectors of unseen words or, if `known`, of the table's own words, in order."""
         vectors = np.zeros((len(words), self.vector_size), np.float32)
         if known:
             vectors[:] = self.own_rows
-        for at in range(0, len(words), _WORDS_A_BATCH):
+
+        def compose_batch(at: int) -> None:
             sums = vectors[at : at + _WORDS_A_BATCH]
             pieces = self.add_pieces(words[at : at + _WORDS_A_BATCH], sums)
             self._finish(sums, pieces + known, unseen=not known)
+
+        batches = range(0, len(words), _WORDS_A_BATCH)
+        with ThreadPoolExecutor(threads, "gensim-subword") as pool:  # threads start only when used
+            list((pool.map if min(threads, len(batches)) > 1 else map)(compose_batch, batches))
         return vectors
 
     def add_pieces(self, words: Sequence[Word], sums: Floats) -> Ints:

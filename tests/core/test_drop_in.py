@@ -181,3 +181,10 @@ def test_settings_are_checked_when_assigned():
         model.window = -1
     with pytest.raises(AttributeError, match="vector_size"):
         model.vector_size = 5
+
+
+def test_a_batch_large_enough_for_threads_gives_gensims_vectors(lee):
+    model = FastText(lee[:50], vector_size=21, bucket=2000, epochs=1, workers=1)
+    words = [f"{word}{n}" for n, word in enumerate(model.wv.index_to_key * 40)] + ["the"]
+    assert len(words) > 8192
+    np.testing.assert_allclose(model.wv[words], model.to_gensim().wv[words], atol=1e-6)
