@@ -102,8 +102,12 @@ class InputTable:
             self._finish(sums, pieces + known, unseen=not known)
 
         batches = range(0, len(words), _WORDS_A_BATCH)
-        with ThreadPoolExecutor(threads, "gensim-subword") as pool:  # threads start only when used
-            list((pool.map if min(threads, len(batches)) > 1 else map)(compose_batch, batches))
+        if threads > 1 and len(batches) > 1:
+            with ThreadPoolExecutor(threads, "gensim-subword") as pool:
+                list(pool.map(compose_batch, batches))
+        else:
+            for at in batches:
+                compose_batch(at)
         return vectors
 
     def add_pieces(self, words: Sequence[Word], sums: Floats) -> Ints:
