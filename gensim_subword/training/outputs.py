@@ -87,7 +87,7 @@ class OutputTable:
         tree = self.tree if settings.hs and self.tree is not None else no_paths
         aliases = alias_table(noise_shares(counts, settings.ns_exponent))
         return Objective(
-            skip_gram=bool(settings.sg),
+            skip_gram=True if settings.sg else None,
             average_context=bool(settings.cbow_mean),
             window=settings.window,
             shrink_windows=settings.shrink_windows,

@@ -12,7 +12,8 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints, aligned_zeros
 from .compiling import inlined, keep_loops_rolled
 from .lanes import SCORE_LANES, total, zero_scores
-from .memory import CACHE_LINE, address_of, prefetch_four, prefetch_row
+from .memory import CACHE_LINE, address_of, prefetch, prefetch_four, prefetch_row
+from .pacing import catch_up, fetch_next, new_queue, request
 from .plan import Objective, Plan, draws_negatives
 from .rows import PART, gather, scatter
 from .step import MAX_INPUTS, TARGETS, step
@@ -49,9 +50,11 @@ class Workspace(NamedTuple):
     members: Ints  # the inputs of one step
     gains: Floats
     errors: Floats
+    queue: Ints  # of rows to prefetch
 
 
-_AHEAD = 4  # words between a prefetch and its use
+# Words between the request for something and its use: a held vector, a row, and the plan itself.
+_HELD_AHEAD, _AHEAD, _PLAN_AHEAD = 3, 10, 20
 _CONTEXT = 0  # the slot in which CBOW averages a window
 FIRST_FREE_ROW = 2
 
@@ -73,6 +76,7 @@ def new_workspace(plan: Plan, words: int, width: int, extra_slots: int = 0) -> W
         members=np.zeros(MAX_INPUTS + CACHE_LINE, np.uint32),
         gains=np.zeros(MAX_INPUTS + CACHE_LINE, np.float32),
         errors=aligned_zeros(MAX_INPUTS, SCORE_LANES),
+        queue=new_queue(width),
     )
 
 
@@ -92,6 +96,32 @@ def _link_occurrences(plan: Plan, size: int, max_uses: int, work: Workspace) -> 
 
 
 @inlined
+def _fetch_plan(plan: Plan, centre: int, window: int, work: Workspace) -> None:
+    """A long plan has left the cache by its use, and the CPU does not see these reads coming."""
+    group, i = plan.groups[centre] + _PLAN_AHEAD, centre + window + _PLAN_AHEAD
+    prefetch(address_of(plan.targets, group))
+    prefetch(address_of(plan.labels, group))
+    prefetch(address_of(work.entries, i))
+    if centre & 15 == 0:  # sixteen of these fit a cache line
+        i += 16
+        prefetch(address_of(plan.groups, i))
+        prefetch(address_of(plan.words, i))
+        prefetch(address_of(plan.starts, i))
+        prefetch(address_of(plan.stops, i))
+        prefetch(address_of(plan.alphas, i))
+        prefetch(address_of(work.slots, i))
+        prefetch(address_of(work.earlier, i))
+        prefetch(address_of(work.releases, i))
+        prefetch(address_of(work.needed_from, i))
+
+
+@inlined
+def _request_parts(network: Network, work: Workspace, i: int) -> None:
+    for part in range(work.entries[i].start, work.entries[i].stop):
+        request(work.queue, network.inputs, network.parts[part].row)
+
+
+@inlined
 def _look_ahead(
     network: Network,
     objective: Objective,
@@ -100,25 +130,29 @@ def _look_ahead(
     span: tuple[int, int, int],
     work: Workspace,
 ) -> None:
-    """Prefetch what a coming centre needs: its targets, and the word that enters its window."""
+    """Prefetch a coming centre's targets, and the words that enter and leave its window."""
     keep_loops_rolled()
     first, last, size = span
     if centre < last:
+        _fetch_plan(plan, centre, objective.window, work)
         if draws_negatives(objective, centre - first) or len(objective.path_rows):
             for group in range(plan.groups[centre], plan.groups[centre + 1]):
                 for lane in range(TARGETS):
                     if plan.targets[group, lane] < len(network.outputs):
-                        prefetch_row(network.outputs, plan.targets[group, lane])
+                        request(work.queue, network.outputs, plan.targets[group, lane])
         else:
-            prefetch_row(network.outputs, plan.words[centre])
-    entering = centre + objective.window
+            request(work.queue, network.outputs, plan.words[centre])
+    entering, leaving = centre + objective.window, centre - objective.window
     if entering + _AHEAD < size:
         prefetch_four(address_of(network.parts, work.entries[entering + _AHEAD].start))
-        if work.earlier[entering] >= 0:
-            prefetch_row(work.held, work.slots[work.earlier[entering]])
-        else:
-            for part in range(work.entries[entering].start, work.entries[entering].stop):
-                prefetch_row(network.inputs, network.parts[part].row)
+        earlier = work.earlier[entering - _AHEAD + _HELD_AHEAD]
+        if earlier >= 0:
+            prefetch_row(work.held, work.slots[earlier])
+        if work.earlier[entering] < 0:
+            _request_parts(network, work, entering)
+    if 0 <= leaving < size and work.releases[leaving] and work.earlier[leaving] >= 0:
+        _request_parts(network, work, leaving)
+    catch_up(work.queue)
 
 
 @inlined
@@ -131,7 +165,7 @@ def predict(
     for group in range(plan.groups[i], plan.groups[i + 1]):
         losses = losses + step(
             inputs, work.members, work.gains, count, outputs,
-            plan.targets, plan.labels, group, plan.alphas[i], work.errors, learn,
+            plan.targets, plan.labels, group, plan.alphas[i], work.errors, work.queue, learn,
         )  # fmt: skip
     return total(losses)
 
@@ -169,25 +203,31 @@ def _cbow(
     for part in context:
         part.weight *= input_share
 
+    fetch_next(work.queue)
     gather(held, context, held, _CONTEXT)
     work.members[0], work.gains[0] = _CONTEXT, gradient_share
     loss = predict(outputs, plan, i, held, 1, work, True)
+    fetch_next(work.queue)
     scatter(held, context, held, _CONTEXT)
     return loss
 
 
 @inlined
 def train_centre(
-    held: Floats, outputs: Floats, objective: Objective, plan: Plan, i: int, work: Workspace
+    skip_gram: bool | None,
+    average: bool,
+    held: Floats,
+    outputs: Floats,
+    plan: Plan,
+    i: int,
+    work: Workspace,
 ) -> tuple[float, int]:
     """Train word i against its window, which is held. Returns the loss and the predictions."""
     keep_loops_rolled()
-    context = np.int64(plan.stops[i] - plan.starts[i] - 1)
-    if objective.skip_gram:
-        return _skip_gram(held, outputs, plan, i, work), int(context)
-    if context:
-        return _cbow(held, outputs, plan, i, objective.average_context, work), 1
-    return 0.0, 0
+    context = int(np.int64(plan.stops[i] - plan.starts[i] - 1))
+    if skip_gram is None:
+        return (_cbow(held, outputs, plan, i, average, work), 1) if context else (0.0, 0)
+    return _skip_gram(held, outputs, plan, i, work), context
 
 
 @inlined
@@ -231,16 +271,27 @@ def train_block(
                     unused_slot += 2
                 parts = network.parts[work.entries[entered].start : work.entries[entered].stop]
                 gather(network.inputs, parts, work.held, np.int64(work.slots[entered]))
+                fetch_next(work.queue)
             entered += 1
 
         _look_ahead(network, objective, plan, i + _AHEAD, (first, last, size), work)
-        cost, count = train_centre(work.held, network.outputs, objective, plan, i, work)
+        cost, count = train_centre(
+            objective.skip_gram,
+            objective.average_context,
+            work.held,
+            network.outputs,
+            plan,
+            i,
+            work,
+        )
         loss, predictions = loss + cost, predictions + count
 
+        fetch_next(work.queue)
         while left < work.needed_from[i]:
             if work.releases[left]:
                 parts = network.parts[work.entries[left].start : work.entries[left].stop]
                 scatter(network.inputs, parts, work.held, np.int64(work.slots[left]))
+                fetch_next(work.queue)
                 work.free_slots[free] = work.slots[left]
                 free += 1
             left += 1

@@ -12,7 +12,7 @@ import numba
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from .compiling import mark_rolled
 
@@ -215,15 +215,18 @@ def shift_into_exponent(typing: Any, a: Any) -> Any:
 
 
 def _define(operation: Callable[..., Any], instruction: str) -> None:
-    @intrinsic
-    def apply(typing: Any, a: Any, b: Any) -> Any:
-        return _lanewise(lambda builder, a, b: getattr(builder, instruction)(a, b), a, b)
+    """Define an operator directly: with `overload`, numba would compile a function for each use."""
 
-    @overload(operation)
-    def choose(a, b):  # type: ignore[no-untyped-def]  # numba wants the lambda's exact signature
-        if isinstance(a, Vector) or isinstance(b, Vector):
-            return lambda a, b: apply(a, b)
-        return None
+    @type_callable(operation)
+    def result_type(typing: Any) -> Any:
+        return lambda a, b: next((kind for kind in (a, b) if isinstance(kind, Vector)), None)
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        _, apply = _lanewise(lambda _, a, b: getattr(builder, instruction)(a, b), *signature.args)
+        return apply(context, builder, signature, values)
+
+    for kinds in (Vector, Vector), (Vector, types.Number), (types.Number, Vector):
+        lower_builtin(operation, *kinds)(generate)
 
 
 _define(operator.add, "fadd")

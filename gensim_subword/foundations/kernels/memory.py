@@ -2,19 +2,18 @@
 
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
 from ..arrays import Floats
-from .compiling import inlined, mark_rolled
+from .compiling import Compiled, inlined, mark_rolled
 
 CACHE_LINE = 64
 
 
-def _prefetcher(lines: int) -> Any:
+def _prefetcher(lines: int, for_writing: bool = False) -> Any:
     @intrinsic
     def prefetch(typing: Any, address: Any) -> Any:
         """Start loading cache lines from an integer address. A wrong address does no harm."""
@@ -24,34 +23,59 @@ def _prefetcher(lines: int) -> Any:
             int32, pointer = ir.IntType(32), cgutils.voidptr_t
             kind = ir.FunctionType(ir.VoidType(), [pointer, int32, int32, int32])
             function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
-            for_writing, keep_nearest, is_data = int32(1), int32(3), int32(1)
+            intent, keep_nearest, is_data = int32(int(for_writing)), int32(3), int32(1)
             for line in range(lines):
                 at = builder.add(values[0], values[0].type(line * CACHE_LINE))
                 line_start = builder.inttoptr(at, pointer)
-                builder.call(function, [line_start, for_writing, keep_nearest, is_data])
+                builder.call(function, [line_start, intent, keep_nearest, is_data])
 
         return types.void(types.int64), generate
 
     return prefetch
 
 
-prefetch, prefetch_four, _prefetch_seven = _prefetcher(1), _prefetcher(4), _prefetcher(7)
+prefetch, prefetch_four = _prefetcher(1), _prefetcher(4)
 
 
-@inlined
-def address_of(array: np.ndarray, row: int) -> int:
-    return int(np.int64(array.ctypes.data)) + row * array.strides[0]
+@intrinsic
+def address_of(typing: Any, array: Any, row: Any) -> Any:
+    """Where `array[row]` is, or would be. As a function, it would be compiled for every dtype."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        view = context.make_array(array)(context, builder, values[0])
+        offset = builder.mul(values[1], builder.extract_value(view.strides, 0))
+        return builder.add(builder.ptrtoint(view.data, offset.type), offset)
+
+    return types.int64(array, types.int64), generate
+
+
+def _span_prefetcher(for_writing: bool) -> Compiled:
+    one_line, seven_lines = _prefetcher(1, for_writing), _prefetcher(7, for_writing)
+
+    def prefetch_bytes(address: int, size: int) -> None:
+        stop = address + size
+        while address + 6 * CACHE_LINE < stop:  # a row of the default size is seven lines
+            seven_lines(address)
+            address += 7 * CACHE_LINE
+        while address < stop:
+            one_line(address)
+            address += CACHE_LINE
+
+    return inlined(prefetch_bytes)
+
+
+# A claim takes memory out of other cores' caches, so it is only for what is about to be written.
+_prefetch_bytes, claim_bytes = _span_prefetcher(False), _span_prefetcher(True)
 
 
 @inlined
 def prefetch_row(rows: Floats, row: int) -> None:
-    address, stop = address_of(rows, row), address_of(rows, row + 1)
-    while address + 6 * CACHE_LINE < stop:  # a row of the default size is seven lines
-        _prefetch_seven(address)
-        address += 7 * CACHE_LINE
-    while address < stop:
-        prefetch(address)
-        address += CACHE_LINE
+    _prefetch_bytes(address_of(rows, row), rows.strides[0])
+
+
+@inlined
+def claim_row(rows: Floats, row: int) -> None:
+    claim_bytes(address_of(rows, row), rows.strides[0])
 
 
 def _cell(context: Any, builder: Any, signature: Any, values: Any) -> Any:

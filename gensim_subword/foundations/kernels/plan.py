@@ -4,7 +4,7 @@ Every random draw is a hash of the epoch's key and a corpus position, so a plan 
 which thread makes it, or when.
 """
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -26,7 +26,7 @@ class Text(NamedTuple):
 class Objective(NamedTuple):
     """What predicts what."""
 
-    skip_gram: bool
+    skip_gram: Literal[True] | None  # None for CBOW: numba compiles one side of a test for None
     average_context: bool
     window: int
     shrink_windows: bool

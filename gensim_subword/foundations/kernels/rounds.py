@@ -14,14 +14,15 @@ from .block import FIRST_FREE_ROW, Network, Workspace, train_centre
 from .compiling import inlined, keep_loops_rolled, kernel
 from .epoch import BLOCKS, KEPT, LOSS, PREDICTIONS, STOP
 from .lanes import LANES, load, multiply_add, store, total, zeros
-from .memory import address_of, fetch_add, peek, prefetch_four, prefetch_row
+from .memory import address_of, claim_row, fetch_add, peek, prefetch_four, prefetch_row
 from .merge import merge_scale
 from .plan import Epoch, Objective, Plan, Text, plan_block
 from .rows import add_row, compose, copy_row
 from .step import TARGETS
 
 PHASES = 3
-_PHASES_DONE = 16  # the cell of `control` that sums them over the threads, on a line of its own
+# Cells of `control`, each on its own cache line: sums over the threads.
+_PHASES_DONE, _TICKETS = 16, 24
 # Looks at that cell, for each position of a block, before a thread gives up its core. It is about
 # as long as the block takes.
 _PATIENCE = 1000
@@ -37,7 +38,7 @@ class Round(NamedTuple):
     """What all threads share. Block b has the slots from `b * capacity`.
 
     A *key* is a word, or the number of words plus an output row. A slot holds a block's copy of a
-    key's vector while it trains, and afterwards the change. A block's first slots are scratch.
+    key's vector; once a word's is trained, it holds the change. A block's first slots are scratch.
     """
 
     copies: Floats
@@ -56,8 +57,9 @@ class Ledger(NamedTuple):
     latest: Ints  # for each key: its latest slot, or 0 between uses
     earlier: Ints  # for each slot: the one before it with the same key, or 0
     touched: Ints  # the keys or words to clear from `latest` or `places`
-    composed: Floats  # words as the round found them, so that this thread composes each once
+    composed: Floats  # zeros, then words as the round found them: this thread composes each once
     places: Ints  # for each word: its row of `composed`, or 0
+    merged: Floats  # the changes of one key, so far
     moves: np.ndarray  # of _MOVE
 
 
@@ -85,6 +87,7 @@ def new_ledger(network: Network, plan: Plan, shared: Round, thread: int) -> Ledg
         touched=np.zeros(len(shared.keys), np.int64),
         composed=aligned_zeros(1 + words, network.inputs.shape[1]),
         places=np.zeros(len(network.words), np.uint32),
+        merged=aligned_zeros(1, network.inputs.shape[1]),
         moves=np.zeros(int(most_parts) + 1, _MOVE),
     )
 
@@ -133,11 +136,16 @@ def _train_blocks(
     work: Workspace,
     shared: Round,
     ledger: Ledger,
+    control: Ints,
 ) -> None:
-    """Train this thread's blocks on copies, and leave their changes in the slots."""
+    """Take the round's next block and train it on copies, until none is left."""
     keep_loops_rolled()
     words, composed = len(network.words), 0
-    for block in range(ledger.thread, len(shared.used), shared.threads):
+    tickets = len(shared.used) + shared.threads  # a round's: each thread's last one is a blank
+    while True:
+        block = fetch_add(control, _TICKETS, 1) % tickets
+        if block >= len(shared.used):
+            break
         first, last, size = 0, 0, 0
         if turn + block < epoch.blocks:
             first, last, size = plan_block(text, objective, epoch, turn + block, plan)
@@ -161,16 +169,15 @@ def _train_blocks(
 
         loss, predictions = 0.0, 0
         for i in range(first, last):
-            cost, count = train_centre(held, held, objective, plan, i, work)
+            cost, count = train_centre(
+                objective.skip_gram, objective.average_context, held, held, plan, i, work
+            )
             loss, predictions = loss + cost, predictions + count
 
         for slot in range(FIRST_FREE_ROW, used):
-            key = keys[slot]
-            ledger.latest[key] = 0
-            if key < words:
-                add_row(-_ONE, ledger.composed, np.int64(ledger.places[key]), held, slot)
-            else:
-                add_row(-_ONE, network.outputs, key - words, held, slot)
+            ledger.latest[keys[slot]] = 0
+        for slot in range(FIRST_FREE_ROW, first_output):
+            add_row(-_ONE, ledger.composed, np.int64(ledger.places[keys[slot]]), held, slot)
         shared.used[block] = used
         shared.results[block, 0], shared.results[block, 1] = loss, predictions
         shared.results[block, 2] = last - first
@@ -186,26 +193,28 @@ def _is_mine(row: int, shared: Round, ledger: Ledger) -> bool:
 
 
 @inlined
-def _merge_into(latest: int, shared: Round, ledger: Ledger) -> None:
-    """Give a key's latest slot the merged change of all its slots, and retire the others."""
+def _merge(latest: int, origin: Floats, into: Floats, shared: Round, ledger: Ledger) -> None:
+    """Merge what a key's slots differ by from `origin`, add it, and retire all but the latest."""
     copies, width = shared.copies, shared.copies.shape[1]
     apart = together = zeros()
     for at in range(0, width, LANES):
-        apart = multiply_add(load(copies, latest, at), load(copies, latest, at), apart)
+        change = load(copies, latest, at) - load(origin, 0, at)
+        store(ledger.merged, 0, at, change)
+        apart = multiply_add(change, change, apart)
     slot = ledger.earlier[latest]
     while slot:
         together = alone = zeros()
         for at in range(0, width, LANES):
-            change = load(copies, slot, at)
-            so_far = load(copies, latest, at) + change
-            store(copies, latest, at, so_far)
+            change = load(copies, slot, at) - load(origin, 0, at)
+            so_far = load(ledger.merged, 0, at) + change
+            store(ledger.merged, 0, at, so_far)
             alone = multiply_add(change, change, alone)
             together = multiply_add(so_far, so_far, together)
         apart = apart + alone
         shared.keys[slot], slot = _NO_KEY, ledger.earlier[slot]
     scale = merge_scale(total(apart), total(together), shared.overlap)
     for at in range(0, width, LANES):
-        store(copies, latest, at, scale * load(copies, latest, at))
+        store(into, 0, at, multiply_add(scale, load(ledger.merged, 0, at), load(origin, 0, at)))
 
 
 @inlined
@@ -225,7 +234,7 @@ def _merge_blocks(network: Network, shared: Round, ledger: Ledger) -> None:
         soon = ledger.touched[min(i + _AHEAD, count - 1)]
         slot = ledger.latest[soon]
         if soon >= words:
-            prefetch_row(network.outputs, soon - words)
+            claim_row(network.outputs, soon - words)
         if soon >= words or ledger.earlier[slot]:
             while slot:
                 prefetch_row(shared.copies, slot)
@@ -234,9 +243,12 @@ def _merge_blocks(network: Network, shared: Round, ledger: Ledger) -> None:
         latest = np.int64(ledger.latest[key])
         ledger.latest[key] = 0
         if ledger.earlier[latest]:
-            _merge_into(latest, shared, ledger)
-        if key >= words:
-            add_row(_ONE, shared.copies, latest, network.outputs, key - words)
+            origin, into = ledger.composed[:1], shared.copies[latest:]
+            if key >= words:
+                origin = into = network.outputs[key - words :]
+            _merge(latest, origin, into, shared, ledger)
+        elif key >= words:
+            copy_row(shared.copies, latest, network.outputs, key - words)
 
 
 @inlined
@@ -257,7 +269,7 @@ def _spread_words(network: Network, shared: Round, ledger: Ledger) -> None:
                     count += _is_mine(np.int64(part.row), shared, ledger)
     for i in range(count):
         move, soon = moves[i], moves[min(i + _AHEAD, count - 1)]
-        prefetch_row(network.inputs, soon.row)
+        claim_row(network.inputs, soon.row)
         if soon.slot != moves[min(i + _AHEAD, count) - 1].slot:
             prefetch_row(shared.copies, soon.slot)
         add_row(move.rate, shared.copies, np.int64(move.slot), network.inputs, np.int64(move.row))
@@ -292,7 +304,9 @@ def run_rounds(
                 return phase
         turn = first_turn + phase // PHASES * len(shared.used)
         if phase % PHASES == 0:
-            _train_blocks(network, objective, text, epoch, turn, plan, work, shared, ledger)
+            _train_blocks(
+                network, objective, text, epoch, turn, plan, work, shared, ledger, control
+            )
         elif phase % PHASES == 1:
             _merge_blocks(network, shared, ledger)
         else:

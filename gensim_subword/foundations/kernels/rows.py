@@ -50,7 +50,9 @@ def _strip_routines(registers: int) -> tuple[Compiled, Compiled]:
 
 
 # The widest strip is a whole row of the default 100 dimensions, and leaves AVX2 three registers.
-_compose_wide, _scatter_wide = _strip_routines(-(-100 // LANES))
+_WIDE = -(-100 // LANES)
+_load_wide = loader(types.UniTuple(ROW, _WIDE))
+_compose_wide, _scatter_wide = _strip_routines(_WIDE)
 _compose_middle, _scatter_middle = _strip_routines(4)
 _compose_narrow, _scatter_narrow = _strip_routines(1)
 
@@ -80,11 +82,21 @@ def scatter(rows: Floats, parts: np.ndarray, held: Floats, slot: int) -> None:
 
 @inlined
 def copy_row(source: Floats, i: int, into: Floats, j: int) -> None:
-    for at in range(0, into.shape[1], LANES):
+    at = 0
+    while at + _WIDE * LANES <= into.shape[1]:
+        store(into, j, at, _load_wide(source, i, at))
+        at += _WIDE * LANES
+    while at < into.shape[1]:
         store(into, j, at, load(source, i, at))
+        at += LANES
 
 
 @inlined
 def add_row(scale: np.float32, source: Floats, i: int, into: Floats, j: int) -> None:
-    for at in range(0, into.shape[1], LANES):
+    at = 0
+    while at + _WIDE * LANES <= into.shape[1]:
+        store(into, j, at, multiply_add(scale, _load_wide(source, i, at), _load_wide(into, j, at)))
+        at += _WIDE * LANES
+    while at < into.shape[1]:
         store(into, j, at, multiply_add(scale, load(source, i, at), load(into, j, at)))
+        at += LANES

@@ -25,12 +25,15 @@ from .lanes import (
     zero_scores,
     zeros,
 )
+from .pacing import fetch_next
 
 # Six targets and their six changes, with an input, fill the sixteen registers of AVX2. It is also
 # the default's count: one word and five negatives.
 TARGETS = 6
 # Inputs of one step all see the same, old targets. More of them would overshoot in wide windows.
 MAX_INPUTS = 10
+
+_FLOATS_A_FETCH = 4 * LANES  # columns updated between one prefetched row and the next
 
 # Beyond this score the error is held at e^-30, since a smaller one would bring slow denormals.
 _SATURATION = 30.0
@@ -94,13 +97,14 @@ def step(
     group: int,
     alpha: float,
     errors: Floats,
+    queue: Ints,
     learn_targets: bool,
 ) -> Any:
     """Train `inputs[members[:count]]` against `outputs[targets[group]]`; return each lane's loss.
 
     A label is +1, -1, or 0 for a lane that is not used. Member i moves by `gains[i]` times its
     gradient. A target numbered past the last output row is a copy among `inputs`. `errors` is
-    scratch space.
+    scratch space. Rows in `queue` are prefetched along the way.
     """
     width = outputs.shape[1]
     a, b = row_of(outputs, inputs, targets[group, 0]), row_of(outputs, inputs, targets[group, 1])
@@ -110,6 +114,7 @@ def step(
     # Two inputs at a time, so that a target is read half as often.
     for i in range(0, count - 1, 2):
         sa = sb = sc = sd = se = sf = ta = tb = tc = td = te = tf = zeros()
+        fetch_next(queue)
         member, partner = members[i], members[i + 1]
         at = 0
         while at < width:
@@ -138,6 +143,7 @@ def step(
             at += LANES
         store(errors, count - 1, 0, totals(sa, sb, sc, sd, se, sf))
 
+    fetch_next(queue)
     label = load_scores(labels, group, 0)
     losses = zero_scores()
     for i in range(count):
@@ -145,6 +151,8 @@ def step(
         store(errors, i, 0, wrong * (label * alpha))
         losses = losses + loss
 
+    if count == 1:
+        fetch_next(queue)
     # Read once: CBOW has no other input, and the stores below would force them to be read again.
     ea, eb, ec = errors[0, 0], errors[0, 1], errors[0, 2]
     ed, ee, ef = errors[0, 3], errors[0, 4], errors[0, 5]
@@ -168,6 +176,8 @@ def step(
     while at < width:
         oa, ob, oc = load(a, 0, at), load(b, 0, at), load(c, 0, at)
         od, oe, of = load(d, 0, at), load(e, 0, at), load(f, 0, at)
+        if at % _FLOATS_A_FETCH == 0:
+            fetch_next(queue)
         da = db = dc = dd = de = df = zeros()
         for i in range(count):
             x = load(inputs, members[i], at)
