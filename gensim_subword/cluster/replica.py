@@ -150,9 +150,8 @@ class Replica:
         settings = model.state.settings.replace(workers=self._threads)
         state = dataclasses.replace(model.state, settings=settings)
         trainer = Trainer(state, self._corpora[shard][0])
-        # The shard may have begun with other threads. Other blocks would skip or repeat some text.
         if length := int(model.ledger[0, shard, BLOCK_LENGTH]):
-            trainer.schedule = dataclasses.replace(trainer.schedule, block_length=length)
+            trainer.keep_block_length(length)
         else:
             trainer.schedule = trainer.schedule.with_blocks(_FEWEST_BLOCKS)
         return trainer

@@ -60,9 +60,8 @@ class Checkpoints(Course):
         return True
 
     def prepare(self, trainer: Trainer) -> None:
-        """The run may have begun with other workers. Other blocks would skip or repeat text."""
         self._block_length = self._block_length or trainer.schedule.block_length
-        trainer.schedule = dataclasses.replace(trainer.schedule, block_length=self._block_length)
+        trainer.keep_block_length(self._block_length)
 
     def run(
         self, trainer: Trainer, epoch: Epoch, number: int, report: Callable[[Tally], None]

@@ -1,7 +1,7 @@
 """Running an epoch on threads."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -53,6 +53,10 @@ class Trainer:
 
     def choose_schedule(self, crosstalk: float) -> Schedule:
         return Schedule.choose(self.settings, self.corpus, self.network, crosstalk)
+
+    def keep_block_length(self, length: int) -> None:
+        """Go on with a run that other workers began. Other blocks would skip or repeat text."""
+        self.schedule = replace(self.schedule, block_length=length)
 
     def new_plan(self) -> Plan:
         return new_plan(self.objective, self.schedule.block_length, self.corpus.longest_sentence)
