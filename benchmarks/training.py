@@ -67,6 +67,12 @@ def fill_kernel_cache(case: Case, corpus: Path) -> None:
             subprocess.run(command, env=os.environ | entrant.environment, check=True)
 
 
+def running_order(case: Case) -> list[Entrant]:
+    """Our jobs are too short to average out a shared machine's load, so they flank gensim's."""
+    twice = [entrant for entrant in case.entrants if entrant.every_seed]
+    return [*reversed(twice), GENSIM, *case.entrants]
+
+
 def table(results: list[Result]) -> str:
     """Each entrant's medians, with ratios to the gensim job that ran beside it, and mean scores."""
     from .quality import COLUMNS
@@ -123,7 +129,7 @@ def main() -> None:
             fill_kernel_cache(case, gcide)
             for seed in map(int, arguments.seeds.split(",")):
                 settings = {"seed": seed, "epochs": arguments.epochs, "workers": arguments.workers}
-                for entrant in GENSIM, *case.entrants:
+                for entrant in running_order(case):
                     if entrant.every_seed or seed == 1:
                         corpus = tenfold if case.tenfold else gcide
                         result = run_job(case, entrant, settings, corpus, arguments.data)
