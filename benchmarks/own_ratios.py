@@ -7,27 +7,46 @@ An epoch takes seconds, so both sides of a pair meet much the same load from a s
 
 import sys
 import tempfile
+import time
+from collections.abc import Callable
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import quantiles
 from typing import Any
 
 from gensim_subword import FastText
 
+from .core_distance import hop_nanoseconds
 from .corpora import write_gcide
 from .toy_corpus import MODES
 
 _SUM_RULE = {"composition": "sum", "whole_word_ngram": False}
 # The modes, the number of pairs, and the settings above and below the line.
 _COMPARISONS: dict[str, tuple[Any, int, dict[str, Any], dict[str, Any]]] = {
-    "workers": (({"sg": 1}, {"sg": 0}), 15, {"workers": 1}, {"workers": 2}),
+    "workers": (({"sg": 1}, {"sg": 0}), 41, {"workers": 1}, {"workers": 2}),
     "sum-rule": (MODES, 7, {"workers": 2, **_SUM_RULE}, {"workers": 2}),
 }
+_SAME_DIE = 120  # nanoseconds a hop, at most
 
 
-def _epoch_seconds(model: FastText, corpus: Path) -> float:
-    before = model.total_train_time
-    model.train(corpus_file=corpus)
-    return model.total_train_time - before
+def _epoch_timer(corpus: Path, settings: dict[str, Any]) -> Callable[[], float]:
+    """Each call trains an epoch. As in a real run, they share one trainer and its memory."""
+    model = FastText(corpus_file=corpus, epochs=1, **settings)
+    trainer = model._new_trainer(model._read(None, corpus))
+    epoch = model._plan_epoch(trainer, 0)
+    trainer.run(epoch)
+
+    def seconds() -> float:
+        started = time.perf_counter()
+        trainer.run(epoch)
+        return time.perf_counter() - started
+
+    return seconds
+
+
+def _report(label: str, ratios: list[float]) -> None:
+    if len(ratios) > 2:
+        low, middle, high = quantiles(ratios)
+        print(f"{label}: {middle:.2f} (quartiles {low:.2f} and {high:.2f}, {len(ratios)} pairs)")
 
 
 def main() -> None:
@@ -36,15 +55,20 @@ def main() -> None:
         for name in sys.argv[1:] or _COMPARISONS:
             modes, pairs, *sides = _COMPARISONS[name]
             for mode in modes:
-                above, below = (
-                    FastText(corpus_file=corpus, epochs=1, **mode, **side) for side in sides
-                )
-                ratios = [
-                    _epoch_seconds(above, corpus) / _epoch_seconds(below, corpus)
-                    for _ in range(pairs)
-                ]
-                low, _, high = quantiles(ratios)
-                print(f"{name} {mode}: {median(ratios):.2f} (quartiles {low:.2f} and {high:.2f})")
+                above, below = (_epoch_timer(corpus, mode | side) for side in sides)
+                ratios, near, far = [], [], []
+                for _ in range(pairs):
+                    seconds, before = above(), hop_nanoseconds()
+                    ratios.append(seconds / below())
+                    hops = before, hop_nanoseconds()
+                    if max(hops) <= _SAME_DIE:
+                        near.append(ratios[-1])
+                    elif min(hops) > _SAME_DIE:
+                        far.append(ratios[-1])
+                _report(f"{name} {mode}", ratios)
+                if name == "workers":
+                    _report("    cores on one die", near)
+                    _report("    cores on two dies", far)
 
 
 if __name__ == "__main__":
