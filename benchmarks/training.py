@@ -56,11 +56,10 @@ def fill_kernel_cache(case: Case, corpus: Path) -> None:
             sample = corpus.with_name("sample.txt")
             with corpus.open() as text:
                 sample.write_text(text.read(100_000))
-            call = (
-                f"FastText(corpus_file={str(sample)!r}, epochs=1, **{entrant.settings}).wv.vectors"
-            )
+            settings = {**case.settings, **entrant.settings, "epochs": 1}
+            call = f"FastText(corpus_file={str(sample)!r}, **{settings}).wv.vectors"
             if entrant.trainer == "ours on Dask":
-                call = f"cluster.train({str(sample)!r}, epochs=1, client=client)"
+                call = f"cluster.train({str(sample)!r}, client=client, **{settings})"
                 call = f"with cluster.local_cluster(2) as client: {call}"
                 call = f"from gensim_subword import cluster\n{call}"
             command = [sys.executable, "-c", f"from gensim_subword import FastText\n{call}"]
@@ -79,6 +78,7 @@ def table(results: list[Result]) -> str:
 
     groups = defaultdict(list)
     for result in results:
+        groups.setdefault((result["case"], result["epochs"], GENSIM.label), [])  # heads its case
         groups[result["case"], result["epochs"], result["label"]].append(result)
     heads = ["Case", "Epochs", "Trainer", "Runs", "Seconds", "Reading", "Training", "Speed", "MB"]
     rows = [[*heads, "Memory", *COLUMNS, "Equal quality"]]
