@@ -26,9 +26,10 @@ _COMPARISONS: dict[str, tuple[Any, int, dict[str, Any], dict[str, Any]]] = {
     "sum-rule": (MODES, 7, {"workers": 2, **_SUM_RULE}, {"workers": 2}),
 }
 _SAME_DIE = 120  # nanoseconds a hop, at most
+_Timer = Callable[[], float]
 
 
-def _epoch_timer(corpus: Path, settings: dict[str, Any]) -> Callable[[], float]:
+def _epoch_timer(corpus: Path, settings: dict[str, Any]) -> _Timer:
     """Each call trains an epoch. As in a real run, they share one trainer and its memory."""
     model = FastText(corpus_file=corpus, epochs=1, **settings)
     trainer = model._new_trainer(model._read(None, corpus))
@@ -49,6 +50,26 @@ def _report(label: str, ratios: list[float]) -> None:
         print(f"{label}: {middle:.2f} (quartiles {low:.2f} and {high:.2f}, {len(ratios)} pairs)")
 
 
+def _compare(label: str, above: _Timer, below: _Timer, pairs: int) -> None:
+    _report(label, [above() / below() for _ in range(pairs)])
+
+
+def _compare_by_placement(label: str, above: _Timer, below: _Timer, pairs: int) -> None:
+    """A pair in which the cores moved counts only among all pairs."""
+    ratios, near, far = [], [], []
+    for _ in range(pairs):
+        seconds, before = above(), hop_nanoseconds()
+        ratios.append(seconds / below())
+        hops = before, hop_nanoseconds()
+        if max(hops) <= _SAME_DIE:
+            near.append(ratios[-1])
+        elif min(hops) > _SAME_DIE:
+            far.append(ratios[-1])
+    _report(label, ratios)
+    _report("    cores on one die", near)
+    _report("    cores on two dies", far)
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         write_gcide(corpus := Path(folder, "gcide.txt"))
@@ -56,19 +77,8 @@ def main() -> None:
             modes, pairs, *sides = _COMPARISONS[name]
             for mode in modes:
                 above, below = (_epoch_timer(corpus, mode | side) for side in sides)
-                ratios, near, far = [], [], []
-                for _ in range(pairs):
-                    seconds, before = above(), hop_nanoseconds()
-                    ratios.append(seconds / below())
-                    hops = before, hop_nanoseconds()
-                    if max(hops) <= _SAME_DIE:
-                        near.append(ratios[-1])
-                    elif min(hops) > _SAME_DIE:
-                        far.append(ratios[-1])
-                _report(f"{name} {mode}", ratios)
-                if name == "workers":
-                    _report("    cores on one die", near)
-                    _report("    cores on two dies", far)
+                compare = _compare_by_placement if name == "workers" else _compare
+                compare(f"{name} {mode}", above, below, pairs)
 
 
 if __name__ == "__main__":

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..foundations.arrays import Floats, Ints, aligned_zeros, starts_of
-from ..foundations.kernels.block import WORD
 from ..foundations.kernels.lanes import LANES
 from ..foundations.kernels.pieces import split_by_owners
 from ..foundations.kernels.rows import PART
+from ..foundations.kernels.workspace import WORD
 from ..foundations.machine import require_memory
 from ..foundations.ngrams import Word
 from .inputs import InputTable

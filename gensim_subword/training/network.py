@@ -7,8 +7,8 @@ import numpy as np
 
 from ..foundations.arrays import Floats
 from ..foundations.encoded import EncodedCorpus
-from ..foundations.kernels.block import Network
 from ..foundations.kernels.plan import Text
+from ..foundations.kernels.workspace import Network
 from ..foundations.ngrams import Word
 from ..foundations.settings import Settings
 from .inputs import InputTable

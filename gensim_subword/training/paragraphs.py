@@ -9,7 +9,6 @@ from ..foundations.arrays import Floats, Ints, aligned_zeros, starts_of
 from ..foundations.documents import TaggedCorpus
 from ..foundations.encoded import EncodedCorpus
 from ..foundations.errors import DivergenceError
-from ..foundations.kernels.block import Network, Workspace, new_workspace
 from ..foundations.kernels.epoch import STOP
 from ..foundations.kernels.paragraphs import (
     FIRST_WORD_SLOT,
@@ -19,6 +18,7 @@ from ..foundations.kernels.paragraphs import (
 )
 from ..foundations.kernels.plan import Objective, Plan, new_plan
 from ..foundations.kernels.rows import PART
+from ..foundations.kernels.workspace import Network, Workspace, new_workspace
 from ..foundations.settings import Settings
 from . import schedule
 from .layout import new_rows

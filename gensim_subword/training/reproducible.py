@@ -6,10 +6,10 @@ import time
 from functools import cached_property
 
 from ..foundations.arrays import Floats, Ints
-from ..foundations.kernels.block import new_workspace
 from ..foundations.kernels.epoch import NEXT_TURN, STOP
 from ..foundations.kernels.plan import Epoch
 from ..foundations.kernels.rounds import PHASES, Round, new_ledger, new_round, run_rounds
+from ..foundations.kernels.workspace import new_workspace
 from ..foundations.settings import Settings
 from .schedule import LONG_STEP, Schedule, held_span, takes_long_steps
 from .trainer import Trainer, Worker

@@ -8,8 +8,8 @@ import numpy as np
 
 from ..foundations.arrays import Floats
 from ..foundations.encoded import EncodedCorpus
-from ..foundations.kernels.block import Network
 from ..foundations.kernels.plan import Epoch, Objective, Text, new_plan, plan_one_block
+from ..foundations.kernels.workspace import Network
 from ..foundations.settings import Settings
 
 # Longer blocks hold words for longer, which saves memory traffic. Past this it saves little more.
@@ -49,7 +49,7 @@ class Schedule:
     ) -> "Schedule":
         """For workers that run freely."""
         positions, holders = len(corpus.tokens), settings.threads
-        uses = _HELD_USES / _crowd(settings, holders)
+        uses = _HELD_USES / crowd(settings, holders)
         most_uses, slack = _MOST_USES, _TREE_SLACK if settings.hs else _SLACK
         if takes_long_steps(settings, network):
             # Such a word settles within a few uses. Skip-gram with a tree settles it soonest.
@@ -102,13 +102,13 @@ def held_span(
 ) -> int:
     """How long each of `holders` blocks may be, if it holds back one change in `slack`."""
     excess = _EXCESS_WEIGHT * max(crosstalk - _PROSE_CROSSTALK, 0)
-    pressure = _crowd(settings, holders) * max(crosstalk / slack + excess, 1e-9)
+    pressure = crowd(settings, holders) * max(crosstalk / slack + excess, 1e-9)
     share = _HELD_SHARE * max(min(2 * slack / max(holders, 2), positions / _SMALL_CORPUS), 1)
     return int(min(_HELD_CROSSTALK / pressure, positions * share, _LONGEST_BLOCK / _SLACK * slack))
 
 
-def _crowd(settings: Settings, holders: int) -> float:
-    # How much harder than gensim's default a word is pushed. CBOW's push is gentler.
+def crowd(settings: Settings, holders: int) -> float:
+    """The holders, each counted by how much harder than gensim's default it pushes a word."""
     push = settings.alpha / 0.025 * (settings.window / 5 if settings.sg else 1 / 2)
     return max(holders, 2) * max(push, 1)
 

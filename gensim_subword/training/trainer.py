@@ -9,10 +9,11 @@ import numpy as np
 from ..foundations.arrays import Floats, Ints
 from ..foundations.encoded import EncodedCorpus
 from ..foundations.errors import DivergenceError
-from ..foundations.kernels.block import new_workspace
 from ..foundations.kernels.epoch import BLOCKS, KEPT, LOSS, NEXT_TURN, PREDICTIONS, run_freely
-from ..foundations.kernels.plan import Epoch, Objective, Plan, new_plan
-from ..foundations.kernels.tree_top import TreeTop, split_off_top
+from ..foundations.kernels.plan import Epoch, Plan, new_plan
+from ..foundations.kernels.workspace import new_workspace
+from ..foundations.sampling import noise_shares
+from .copying import Copying, Traffic
 from .network import network_of, text_of
 from .schedule import Schedule, crosstalk_of
 from .state import ModelState
@@ -47,8 +48,12 @@ class Trainer:
         self.text = text_of(corpus, state.vocabulary, state.settings)
         words, keep = self.text.types[1:].T
         kept = np.bincount(words + 1, corpus.counts * (keep + 1.0), len(state.vocabulary) + 1)[1:]
-        self._shares = kept / max(kept.sum(), 1)
-        self.schedule = self.choose_schedule(crosstalk_of(self.network, self._shares))
+        self.traffic = Traffic(
+            kept=kept.sum() / 2**31 / max(len(corpus.tokens), 1),
+            words=kept / max(kept.sum(), 1),
+            noise=noise_shares(state.vocabulary.counts, state.settings.ns_exponent),
+        )
+        self.schedule = self.choose_schedule(crosstalk_of(self.network, self.traffic.words))
         self._workers: list[Worker] = []
 
     def choose_schedule(self, crosstalk: float) -> Schedule:
@@ -62,18 +67,17 @@ class Trainer:
         return new_plan(self.objective, self.schedule.block_length, self.corpus.longest_sentence)
 
     @cached_property
-    def _with_tree_top(self) -> tuple[Objective, TreeTop]:
-        outputs, threads = len(self.network.outputs), self.settings.threads
-        return split_off_top(
-            self.objective, outputs, self._shares, self.schedule.block_length, threads
+    def _copying(self) -> Copying:
+        return Copying.choose(
+            self.network, self.objective, self.traffic, self.schedule, self.settings
         )
 
     def new_worker(self, thread: int) -> Worker:
         plan = self.new_plan()
-        objective, top = self._with_tree_top
+        copying = self._copying if thread else Copying.nothing(self.network, self.objective)
         width = self.network.inputs.shape[1]
-        work = new_workspace(plan, len(self.network.words), width, len(top.rows))
-        shared = self.network, objective, top, self.text
+        work = new_workspace(plan, len(self.network.words), width, len(copying.sources))
+        shared = copying.network, copying.objective, copying.new_copies(), self.text
         uses = self.schedule.max_uses
         return lambda epoch, last_turn, control, tally: run_freely(
             *shared, epoch, last_turn, uses, plan, work, control, tally

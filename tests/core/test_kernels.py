@@ -5,7 +5,7 @@ import pytest
 from core import twin
 
 from gensim_subword import FastText
-from gensim_subword.training import reproducible, schedule
+from gensim_subword.training import copying, reproducible, schedule
 from gensim_subword.training.trainer import Trainer
 
 SHAPES = [
@@ -67,19 +67,52 @@ def test_free_running_kernel_follows_the_twin(lee, mode, shape, short_holds):
     assert_followed(model, sentences, follower, follower.train_freely(max_uses=3))
 
 
+def follow_a_copying_worker(lee, settings, workers, monkeypatch):
+    """Let the second worker train alone. Returns its copied inputs, outputs and damped rows."""
+    model, sentences, follower = started(lee, **settings)
+    model.workers, new_worker = workers, Trainer.new_worker
+    monkeypatch.setattr(Trainer, "thread_count", lambda *_: 1)
+    monkeypatch.setattr(Trainer, "new_worker", lambda trainer, _: new_worker(trainer, 1))
+    trainer = model._new_trainer(model._read(sentences, None))
+    chosen, inputs = trainer._copying, len(trainer.network.inputs)
+    rows = chosen.sources["row"].astype(int) - inputs
+    # A copy whose whole change is added is no different from the row, to a worker that is alone.
+    damped = rows[chosen.sources["share"] < 1]
+    origins, cycle = follower.outputs.copy(), 2**chosen.cycle_bits
+
+    def merge(due):
+        for row in due:
+            if row in damped:
+                origins[row] += 0.4 / (workers - 1) * (follower.outputs[row] - origins[row])
+                follower.outputs[row] = origins[row]
+
+    def after_centre(trained):
+        start, stop = ((trained % cycle + n) * len(chosen.merges) // cycle for n in (0, 1))
+        merge(rows[chosen.merges[start:stop]])
+
+    loss = follower.train_freely(max_uses=3, after_centre=after_centre)
+    merge(rows)
+    assert_followed(model, sentences, follower, loss)
+    return rows[rows < 0] + inputs, rows[rows >= 0], damped
+
+
+@pytest.mark.parametrize("shape", SHAPES[:3], ids=str)
+def test_a_worker_with_copies_follows_the_twin(lee, mode, shape, short_holds, monkeypatch):
+    monkeypatch.setattr(copying, "_unmerged_uses", lambda *_: 400)
+    monkeypatch.setattr(copying, "_TABLE_SHARE", 1 / 3)
+    inputs, outputs, damped = follow_a_copying_worker(lee, mode | shape, 2, monkeypatch)
+    assert len(inputs) > 100 and len(outputs) > len(damped) + 10
+
+
 @pytest.mark.parametrize("negative", [0, 3])
 @pytest.mark.parametrize("sg", [0, 1])
 def test_one_of_four_workers_adds_its_share_of_the_top_of_the_tree(
     lee, sg, negative, short_holds, monkeypatch
 ):
-    model, sentences, follower = started(lee, sg=sg, hs=1, negative=negative)
-    model.workers = 4
-    monkeypatch.setattr(Trainer, "thread_count", lambda *_: 1)
-    copied = model._new_trainer(model._read(sentences, None))._with_tree_top[1].rows
-    root = len(model._outputs.data) - 2
-    assert root in copied and 3 <= len(copied) < 16  # each serves over a fifth of the words
-    loss = follower.train_freely(max_uses=3, copied=copied, share=1.4 / 4)
-    assert_followed(model, sentences, follower, loss)
+    settings = {"sg": sg, "hs": 1, "negative": negative}
+    inputs, outputs, damped = follow_a_copying_worker(lee, settings, 4, monkeypatch)
+    assert not len(inputs) and list(outputs) == list(damped)
+    assert 3 <= len(damped) < 16  # each serves over a fifth of the words
 
 
 @pytest.mark.parametrize("shape", [SHAPES[0], SHAPES[3], SHAPES[4]], ids=str)

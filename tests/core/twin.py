@@ -1,5 +1,7 @@
 """A slow, obvious NumPy twin of the kernels, in float64, with a row for every bucket."""
 
+import itertools
+
 import numpy as np
 
 from gensim_subword.foundations.kernels.step import MAX_INPUTS
@@ -84,16 +86,14 @@ class Twin:
             vector += gain * (context - before)
         return loss
 
-    def train_freely(self, max_uses, copied=(), share=1.0):
-        """The output rows in `copied` keep only `share` of each block's change."""
-        loss, copied = 0.0, list(copied)
-        for block in self.blocks():
-            before = self.outputs[copied]
-            loss += self._train_block(block, max_uses)
-            self.outputs[copied] = before + share * (self.outputs[copied] - before)
-        return loss
+    def train_freely(self, max_uses, after_centre=lambda trained: None):
+        trained = itertools.count()
+        return sum(
+            self._train_block(block, max_uses, lambda: after_centre(next(trained)))
+            for block in self.blocks()
+        )
 
-    def _train_block(self, block, max_uses):
+    def _train_block(self, block, max_uses, after_centre):
         seen, holds = {}, {}
         for place, word in enumerate(block.words):
             seen[word] = seen.get(word, -1) + 1
@@ -113,6 +113,7 @@ class Twin:
                 word = block.words[last]
                 np.add.at(self.inputs, self.rows[word], (held[last] - start) / self.gain(word))
             active = [hold for hold in active if hold[0] >= needed]
+            after_centre()
         return loss
 
     def train_in_rounds(self, blocks_a_round, overlap):

@@ -5,79 +5,18 @@ vector is *held*: composed when the word enters a window, trained as one vector 
 word's occurrences, and only then is its change spread over the rows.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, aligned_zeros
+from ..arrays import Floats
 from .compiling import inlined, keep_loops_rolled
-from .lanes import SCORE_LANES, total, zero_scores
-from .memory import CACHE_LINE, address_of, prefetch, prefetch_four, prefetch_row
-from .pacing import catch_up, fetch_next, new_queue, request
-from .plan import Objective, Plan, draws_negatives
-from .rows import PART, gather, scatter
-from .step import MAX_INPUTS, TARGETS, step
-
-# A word is `parts[start:stop]`. A gradient moves its vector by `gain` times itself, and `mass` is
-# its share in a CBOW context.
-WORD = np.dtype(
-    [("start", np.uint32), ("stop", np.uint32), ("gain", np.float32), ("mass", np.float32)]
-)
-
-
-class Network(NamedTuple):
-    """The weights, and how words are made of input rows."""
-
-    inputs: Floats
-    outputs: Floats
-    words: np.ndarray  # of WORD
-    parts: np.ndarray  # of PART
-
-
-class Workspace(NamedTuple):
-    """One thread's scratch memory."""
-
-    held: Floats
-    free_slots: Ints
-    slots: Ints  # for each word of the plan, like the next six
-    entries: np.ndarray  # of WORD
-    earlier: Ints  # the occurrence whose slot it takes over, or -1
-    uses: Ints
-    releases: Bools
-    needed_from: Ints  # no later window starts before this
-    context: np.ndarray  # of PART: a CBOW window
-    last_seen: Ints  # for each word of the vocabulary
-    members: Ints  # the inputs of one step
-    gains: Floats
-    errors: Floats
-    queue: Ints  # of rows to prefetch
-
-
-# Words between the request for something and its use: a held vector, a row, and the plan itself.
-_HELD_AHEAD, _AHEAD, _PLAN_AHEAD = 3, 10, 20
-_CONTEXT = 0  # the slot in which CBOW averages a window
-FIRST_FREE_ROW = 2
-
-
-def new_workspace(plan: Plan, words: int, width: int, extra_slots: int = 0) -> Workspace:
-    size = len(plan.words)
-    return Workspace(
-        held=aligned_zeros(2 * (size + 1 + extra_slots), width),
-        free_slots=np.zeros(size, np.uint32),
-        slots=np.zeros(size, np.uint32),
-        entries=np.zeros(size, WORD),
-        earlier=np.zeros(size, np.int32),
-        uses=np.zeros(size, np.int32),
-        releases=np.zeros(size, np.bool_),
-        needed_from=np.zeros(size, np.int32),
-        context=np.zeros(size, PART),
-        last_seen=np.zeros(words, np.uint32),
-        # Longer than needed, so that two threads' arrays never share a cache line.
-        members=np.zeros(MAX_INPUTS + CACHE_LINE, np.uint32),
-        gains=np.zeros(MAX_INPUTS + CACHE_LINE, np.float32),
-        errors=aligned_zeros(MAX_INPUTS, SCORE_LANES),
-        queue=new_queue(width),
-    )
+from .copies import Copies, merge_due
+from .lanes import total, zero_scores
+from .lookahead import look_ahead
+from .pacing import fetch_next
+from .plan import Objective, Plan
+from .rows import gather, scatter
+from .step import MAX_INPUTS, step
+from .workspace import CONTEXT, FIRST_FREE_ROW, Network, Workspace
 
 
 @inlined
@@ -93,66 +32,6 @@ def _link_occurrences(plan: Plan, size: int, max_uses: int, work: Workspace) -> 
         work.releases[before] &= not shares
         work.releases[i] = True
         work.last_seen[word] = i
-
-
-@inlined
-def _fetch_plan(plan: Plan, centre: int, window: int, work: Workspace) -> None:
-    """A long plan has left the cache by its use, and the CPU does not see these reads coming."""
-    group, i = plan.groups[centre] + _PLAN_AHEAD, centre + window + _PLAN_AHEAD
-    prefetch(address_of(plan.targets, group))
-    prefetch(address_of(plan.labels, group))
-    prefetch(address_of(work.entries, i))
-    if centre & 15 == 0:  # sixteen of these fit a cache line
-        i += 16
-        prefetch(address_of(plan.groups, i))
-        prefetch(address_of(plan.words, i))
-        prefetch(address_of(plan.starts, i))
-        prefetch(address_of(plan.stops, i))
-        prefetch(address_of(plan.alphas, i))
-        prefetch(address_of(work.slots, i))
-        prefetch(address_of(work.earlier, i))
-        prefetch(address_of(work.releases, i))
-        prefetch(address_of(work.needed_from, i))
-
-
-@inlined
-def _request_parts(network: Network, work: Workspace, i: int) -> None:
-    for part in range(work.entries[i].start, work.entries[i].stop):
-        request(work.queue, network.inputs, network.parts[part].row)
-
-
-@inlined
-def _look_ahead(
-    network: Network,
-    objective: Objective,
-    plan: Plan,
-    centre: int,
-    span: tuple[int, int, int],
-    work: Workspace,
-) -> None:
-    """Prefetch a coming centre's targets, and the words that enter and leave its window."""
-    keep_loops_rolled()
-    first, last, size = span
-    if centre < last:
-        _fetch_plan(plan, centre, objective.window, work)
-        if draws_negatives(objective, centre - first) or len(objective.path_rows):
-            for group in range(plan.groups[centre], plan.groups[centre + 1]):
-                for lane in range(TARGETS):
-                    if plan.targets[group, lane] < len(network.outputs):
-                        request(work.queue, network.outputs, plan.targets[group, lane])
-        else:
-            request(work.queue, network.outputs, plan.words[centre])
-    entering, leaving = centre + objective.window, centre - objective.window
-    if entering + _AHEAD < size:
-        prefetch_four(address_of(network.parts, work.entries[entering + _AHEAD].start))
-        earlier = work.earlier[entering - _AHEAD + _HELD_AHEAD]
-        if earlier >= 0:
-            prefetch_row(work.held, work.slots[earlier])
-        if work.earlier[entering] < 0:
-            _request_parts(network, work, entering)
-    if 0 <= leaving < size and work.releases[leaving] and work.earlier[leaving] >= 0:
-        _request_parts(network, work, leaving)
-    catch_up(work.queue)
 
 
 @inlined
@@ -204,11 +83,11 @@ def _cbow(
         part.weight *= input_share
 
     fetch_next(work.queue)
-    gather(held, context, held, _CONTEXT)
-    work.members[0], work.gains[0] = _CONTEXT, gradient_share
+    gather(held, context, held, CONTEXT)
+    work.members[0], work.gains[0] = CONTEXT, gradient_share
     loss = predict(outputs, plan, i, held, 1, work, True)
     fetch_next(work.queue)
-    scatter(held, context, held, _CONTEXT)
+    scatter(held, context, held, CONTEXT)
     return loss
 
 
@@ -239,12 +118,13 @@ def train_block(
     last: int,
     size: int,
     max_uses: int,
-    first_slot: int,
+    copies: Copies | None,
+    trained: int,
     work: Workspace,
 ) -> tuple[float, int]:
     """Train words [first, last) of the plan. Return their loss and the number of predictions.
 
-    Words are held in the slots from row `first_slot` on.
+    The worker has `trained` centres behind it since it took its copies.
     """
     keep_loops_rolled()
     for i in range(size):
@@ -257,7 +137,7 @@ def train_block(
 
     loss, predictions = 0.0, 0
     entered = left = free = 0
-    unused_slot = first_slot
+    unused_slot = FIRST_FREE_ROW if copies is None else FIRST_FREE_ROW + len(copies.sources)
     for i in range(first, last):
         while entered < max(plan.stops[i], work.needed_from[i]):
             if work.earlier[entered] >= 0:
@@ -274,7 +154,7 @@ def train_block(
                 fetch_next(work.queue)
             entered += 1
 
-        _look_ahead(network, objective, plan, i + _AHEAD, (first, last, size), work)
+        look_ahead(network, objective, plan, i, (first, last, size), work)
         cost, count = train_centre(
             objective.skip_gram,
             objective.average_context,
@@ -295,4 +175,6 @@ def train_block(
                 work.free_slots[free] = work.slots[left]
                 free += 1
             left += 1
+        if copies is not None:
+            merge_due(network, copies, trained + i - first, work)
     return loss, predictions

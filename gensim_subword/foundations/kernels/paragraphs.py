@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .block import Network, Workspace, predict, train_block
+from .block import predict, train_block
 from .compiling import inlined, keep_loops_rolled, kernel
 from .epoch import BLOCKS, KEPT, LOSS, NEXT_TURN, PREDICTIONS, STOP
-from .memory import fetch_add, peek, prefetch_row
+from .memory import claim_row, fetch_add, peek, prefetch_row
 from .plan import Epoch, Objective, Plan, Text, draw, plan_block
 from .rows import gather, scatter
 from .step import MAX_INPUTS, TARGETS
+from .workspace import CONTEXT, Network, Workspace
 
 
 class Documents(NamedTuple):
@@ -27,16 +28,20 @@ class Documents(NamedTuple):
 
 
 # Plain integers would each be a type of their own to numba, and compile their callees again.
-_CONTEXT, _TAGS = np.int64(0), np.int64(2)
+_CONTEXT, _TAGS = np.int64(CONTEXT), np.int64(2)
 FIRST_WORD_SLOT = 4
 _AHEAD = 3  # words between a prefetch and its use
 
 
 @inlined
-def _fetch_targets(network: Network, plan: Plan, i: int, last: int) -> None:
+def _fetch_targets(network: Network, plan: Plan, i: int, last: int, learn: bool) -> None:
     if i + _AHEAD < last:
         for lane in range(TARGETS):
-            prefetch_row(network.outputs, plan.targets[plan.groups[i + _AHEAD], lane])
+            row = plan.targets[plan.groups[i + _AHEAD], lane]
+            if learn:
+                claim_row(network.outputs, row)
+            else:
+                prefetch_row(network.outputs, row)
 
 
 @inlined
@@ -58,7 +63,7 @@ def _bag_of_words(
             tag = tags[start + member]
             work.members[member], work.gains[member] = tag.row, tag.rate
         for i in range(first, last):
-            _fetch_targets(network, plan, i, last)
+            _fetch_targets(network, plan, i, last, learn)
             loss += predict(network.outputs, plan, i, vectors, count, work, learn)
     return loss
 
@@ -90,7 +95,7 @@ def _memory(
             word = network.words[plan.words[entered]]
             gather(network.inputs, network.parts[word.start : word.stop], work.held, slot)
             entered += 1
-        _fetch_targets(network, plan, i, last)
+        _fetch_targets(network, plan, i, last, learn)
 
         context = work.context[: plan.stops[i] - plan.starts[i]]
         # As in gensim, either the input or its gradient is divided by the number of vectors.
@@ -173,7 +178,7 @@ def train_documents(
         tally[KEPT] += last - first
         if max_uses is not None:
             loss, count = train_block(
-                network, objective, plan, first, last, size, max_uses, FIRST_WORD_SLOT, work
+                network, objective, plan, first, last, size, max_uses, None, 0, work
             )
             tally[LOSS] += loss
             tally[PREDICTIONS] += count

@@ -32,7 +32,8 @@ class Objective(NamedTuple):
     shrink_windows: bool
     negative: int
     noise_uses: int  # centres that one set of negatives serves; a power of two
-    noise: Ints  # an alias table: a 32-bit threshold, and the words below and above it
+    # An alias table. For each word: a 32-bit threshold, its own output row, and its alias's.
+    noise: Ints
     path_starts: Ints  # hierarchical softmax: word w's path is [path_starts[w], path_starts[w + 1])
     path_rows: Ints
     path_labels: Floats
@@ -185,10 +186,11 @@ def _list_targets(objective: Objective, negatives: Ints, plan: Plan, i: int) -> 
             _put(plan, at, row, objective.path_labels[node])
             at += 1
     if len(negatives):
-        _put(plan, at, word, np.float32(1))
+        own = objective.noise[word, 1]
+        _put(plan, at, own, np.float32(1))
         for n in range(len(negatives)):
             row = negatives[n]
-            _put(plan, at + 1 + n, row, np.float32(-1 if row != word else 0))
+            _put(plan, at + 1 + n, row, np.float32(-1 if row != own else 0))
         at += 1 + len(negatives)
     plan.groups[i + 1] = np.uint64(at + TARGETS - 1) // np.uint64(TARGETS)
     for unused in range(at, plan.groups[i + 1] * TARGETS):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints, aligned_zeros
-from .block import FIRST_FREE_ROW, Network, Workspace, train_centre
+from .block import train_centre
 from .compiling import inlined, keep_loops_rolled, kernel
 from .epoch import BLOCKS, KEPT, LOSS, PREDICTIONS, STOP
 from .lanes import LANES, load, multiply_add, store, total, zeros
@@ -19,12 +19,13 @@ from .merge import merge_scale
 from .plan import Epoch, Objective, Plan, Text, plan_block
 from .rows import add_row, compose, copy_row
 from .step import TARGETS
+from .workspace import FIRST_FREE_ROW, Network, Workspace
 
 PHASES = 3
 # Cells of `control`, each on its own cache line: sums over the threads.
 _PHASES_DONE, _TICKETS = 16, 24
-# Looks at that cell, for each position of a block, before a thread gives up its core. It is about
-# as long as the block takes.
+# Looks at `_PHASES_DONE`, for each position of a block, before a thread gives up its core. It is
+# about as long as the block takes.
 _PATIENCE = 1000
 _AHEAD = 6  # rows between a prefetch and its use
 _NO_KEY = -1  # of a slot that has been merged into another
@@ -138,7 +139,10 @@ def _train_blocks(
     ledger: Ledger,
     control: Ints,
 ) -> None:
-    """Take the round's next block and train it on copies, until none is left."""
+    """Take the round's next block and train it on copies, until none is left.
+
+    A fixed share of the blocks would make every thread wait for the slowest core.
+    """
     keep_loops_rolled()
     words, composed = len(network.words), 0
     tickets = len(shared.used) + shared.threads  # a round's: each thread's last one is a blank

@@ -1,6 +1,7 @@
 """Adding many rows into one vector, and one vector's change into many rows.
 
-A *slot* is two rows of scratch memory: a vector as it is now, and as it was gathered.
+A *slot* is two rows of scratch memory: a vector as it is now, and as it was gathered. A part
+whose row is numbered past the end of its table is a copy in that scratch memory.
 """
 
 import numpy as np
@@ -8,7 +9,7 @@ from numba import types
 
 from ..arrays import Floats
 from .compiling import Compiled, inlined, keep_loops_rolled
-from .lanes import LANES, ROW, load, loader, multiply_add, store, zeroer
+from .lanes import LANES, ROW, load, loader, multiply_add, row_of, store, zeroer
 
 # A vector is the sum of `weight * rows[row]` over its parts. When the vector changes, each part's
 # row moves by `rate` times as much.
@@ -29,9 +30,8 @@ def _strip_routines(registers: int) -> tuple[Compiled, Compiled]:
         for _ in range(np.uint64(rows.shape[1] - at) // np.uint64(floats)):
             strip = zeros()
             for part in range(len(parts)):
-                strip = multiply_add(
-                    parts[part].weight, load_strip(rows, parts[part].row, at), strip
-                )
+                row = row_of(rows, into, parts[part].row)
+                strip = multiply_add(parts[part].weight, load_strip(row, 0, at), strip)
             store(into, i, at, strip)
             store(spare, j, at, strip)
             at += floats
@@ -41,8 +41,8 @@ def _strip_routines(registers: int) -> tuple[Compiled, Compiled]:
         for _ in range(np.uint64(rows.shape[1] - at) // np.uint64(floats)):
             change = multiply_add(-1.0, load_strip(held, slot + 1, at), load_strip(held, slot, at))
             for i in range(len(parts)):
-                row = parts[i].row
-                store(rows, row, at, multiply_add(parts[i].rate, change, load_strip(rows, row, at)))
+                row = row_of(rows, held, parts[i].row)
+                store(row, 0, at, multiply_add(parts[i].rate, change, load_strip(row, 0, at)))
             at += floats
         return at
 
@@ -80,6 +80,7 @@ def scatter(rows: Floats, parts: np.ndarray, held: Floats, slot: int) -> None:
     _scatter_narrow(rows, parts, held, slot, _scatter_middle(rows, parts, held, slot, at))
 
 
+# In these two, wide strips save reproducible training 1 to 2% of its time.
 @inlined
 def copy_row(source: Floats, i: int, into: Floats, j: int) -> None:
     at = 0

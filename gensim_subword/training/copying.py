@@ -1,0 +1,155 @@
+"""Choosing the rows that a worker copies, and how often it merges each with the shared row.
+
+The first worker trains the shared rows themselves. The others all follow one `Copying`.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..foundations.arrays import Floats, Ints, aligned_zeros, starts_of
+from ..foundations.kernels.copies import COPY, Copies
+from ..foundations.kernels.plan import Objective
+from ..foundations.kernels.workspace import FIRST_FREE_ROW, Network
+from ..foundations.settings import Settings
+from .schedule import Schedule, crowd, takes_long_steps
+
+# Workers that cannot see one another's changes mend the same error twice. So a copy is merged
+# after this many uses of its row over all workers, divided by their `crowd`.
+_UNMERGED_USES = 1024
+# An output row settles much sooner, above all in skip-gram: a target counts as this many uses.
+_SKIP_GRAM_TARGET_USES, _CBOW_TARGET_USES = 32, 8
+# Vectors of fewer dimensions settle sooner too. A shorter block is the sign of a small corpus, or
+# of words that share many rows.
+_STEADY_SIZE, _STEADY_BLOCK = 100, 16_384
+# More workers would overshoot, unless they merged so often that copies saved nothing.
+_MOST_THREADS = 3
+_CYCLE = 16  # blocks in which every copy is merged at least once
+# In fetches of a shared input row. Another core often takes a target back after its prefetch.
+_MERGE_COST, _TARGET_COST = 5, 2
+_TABLE_SHARE = 1 / 6  # of all rows, at most, in all workers' copies together
+
+# The top of a tree is too busy to share at any number of workers. It is the nodes that this share
+# of all words pass, and this many words of a block.
+_TOP_SHARE, _TOP_USES = 1 / 100, 32
+# A block settles such a node, so all workers' changes add up to only this many times one worker's.
+# Changes that arrive a block late would swing ever wider from pi / 2.
+_TOP_OVERLAP = 1.4
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
+
+
+class Traffic(NamedTuple):
+    """What training is expected to draw."""
+
+    kept: float  # centres for each position of the corpus
+    words: Floats  # each word's share of the centres
+    noise: Floats  # and of the negatives
+
+
+class _Loads(NamedTuple):
+    """What a block does to each row: the inputs, and then the outputs."""
+
+    uses: Floats
+    fetches: Floats
+    passes: Floats  # on paths through the tree
+
+
+@dataclass(frozen=True)
+class Copying:
+    """A worker's view of the model: the network and the objective lead to its copies."""
+
+    network: Network
+    objective: Objective
+    sources: np.ndarray  # this and the next two are as in `Copies`
+    merges: Ints
+    cycle_bits: int
+
+    @classmethod
+    def nothing(cls, network: Network, objective: Objective) -> "Copying":
+        return cls(network, objective, np.zeros(0, COPY), np.zeros(0, np.uint32), 0)
+
+    @classmethod
+    def choose(
+        cls,
+        network: Network,
+        objective: Objective,
+        traffic: Traffic,
+        schedule: Schedule,
+        settings: Settings,
+    ) -> "Copying":
+        """The top of the tree, and the rows whose copies save the most fetches."""
+        threads = settings.threads
+        centres = max(traffic.kept * schedule.block_length, 1)  # in a block
+        cycle_bits = round(np.log2(_CYCLE * centres))
+        blocks = 2**cycle_bits / centres  # in a cycle
+        loads = _loads(network, objective, traffic, centres, schedule.max_uses)
+
+        top = loads.passes >= max(_TOP_SHARE * centres, _TOP_USES)
+        times = blocks * threads * loads.uses / _unmerged_uses(settings, network, schedule)
+        times = np.rint(np.where(top, blocks, np.maximum(times, 1))).astype(np.int64)
+        savings = np.where(top, np.inf, blocks * loads.fetches - _MERGE_COST * times)
+        room = int(len(top) * _TABLE_SHARE) // (threads - 1) if threads <= _MOST_THREADS else 0
+        rows = np.flatnonzero(savings > 0)
+        rows = np.sort(rows[np.argsort(-savings[rows])[: max(room, top.sum())]])
+
+        sources = np.empty(len(rows), COPY)
+        sources["row"] = rows
+        sources["share"] = np.where(top[rows], (_TOP_OVERLAP - 1) / (threads - 1), 1)
+        merges = _spread_evenly(times[rows])
+        return cls(*_redirected(network, objective, rows), sources, merges, cycle_bits)
+
+    def new_copies(self) -> Copies:
+        origins = aligned_zeros(len(self.sources), self.network.inputs.shape[1])
+        return Copies(self.sources, self.merges, self.cycle_bits, origins)
+
+
+def _unmerged_uses(settings: Settings, network: Network, schedule: Schedule) -> float:
+    uses = _UNMERGED_USES / crowd(settings, settings.threads)
+    uses *= min(settings.vector_size / _STEADY_SIZE, 1)
+    uses *= min(schedule.block_length / _STEADY_BLOCK, 1)
+    return uses / 2 if takes_long_steps(settings, network) else uses
+
+
+def _loads(
+    network: Network, objective: Objective, traffic: Traffic, centres: float, max_uses: int
+) -> _Loads:
+    def over_inputs(by_word: Floats) -> Floats:
+        by_part = np.repeat(by_word, network.words["stop"] - network.words["start"])
+        return np.bincount(network.parts["row"], by_part, len(network.inputs)).astype(float)
+
+    seen = traffic.words * centres
+    holds = 1 - np.exp(-seen) + seen / max_uses  # its first, and one whenever a hold is used up
+    by_node = np.repeat(seen, np.diff(objective.path_starts))
+    passes = np.bincount(objective.path_rows, by_node, len(network.outputs))
+    targets = passes.astype(float)
+    if objective.negative:
+        negatives = centres * objective.negative / objective.noise_uses
+        targets[: len(seen)] += seen + traffic.noise * negatives
+    target_uses = _SKIP_GRAM_TARGET_USES if objective.skip_gram else _CBOW_TARGET_USES
+    return _Loads(
+        uses=np.concatenate([over_inputs(seen), target_uses * targets]),
+        fetches=np.concatenate([over_inputs(holds), _TARGET_COST * targets]),
+        passes=np.concatenate([np.zeros(len(network.inputs)), passes]),
+    )
+
+
+def _spread_evenly(times: Ints) -> Ints:
+    """A cycle in which k comes `times[k]` times, at even intervals."""
+    copies = np.repeat(np.arange(len(times), dtype=np.uint32), times)
+    repeats = np.arange(len(copies)) - starts_of(times)[copies]
+    offsets = copies * _GOLDEN_RATIO % 1  # neighbours are alike, and would otherwise come in bursts
+    return copies[np.argsort((repeats + offsets) / times[copies])]
+
+
+def _redirected(network: Network, objective: Objective, rows: Ints) -> tuple[Network, Objective]:
+    """Kernels find a row that is numbered past the end of its table in their own workspace."""
+    inputs, outputs = len(network.inputs), len(network.outputs)
+    places = np.concatenate([np.arange(inputs), np.arange(outputs)]).astype(np.uint32)
+    places[rows] = np.where(rows < inputs, inputs, outputs) + FIRST_FREE_ROW + np.arange(len(rows))
+    if (rows < inputs).any():
+        network = network._replace(parts=network.parts.copy())
+        network.parts["row"] = places[network.parts["row"]]
+    targets, noise = places[inputs:], objective.noise.copy()
+    noise[:, 1:] = targets[noise[:, 1:]]
+    return network, objective._replace(noise=noise, path_rows=targets[objective.path_rows])

@@ -1,0 +1,108 @@
+"""Workers' own copies of busy rows: which rows, how often they merge, and what a merge keeps."""
+
+from collections import Counter
+
+import numba
+import numpy as np
+import pytest
+from gensim.test.utils import datapath
+
+from gensim_subword import FastText
+from gensim_subword.foundations.kernels.copies import merge_all, take_copies
+from gensim_subword.foundations.kernels.workspace import FIRST_FREE_ROW, new_workspace
+from gensim_subword.training import copying, schedule
+
+CORPUS = datapath("head500.noblanks.cor")
+
+
+@pytest.fixture
+def long_blocks(monkeypatch):
+    """The blocks, and so the copies, that a corpus of millions of words gets."""
+    monkeypatch.setattr(schedule, "_HELD_SHARE", 1)
+    monkeypatch.setattr(schedule, "_HELD_CROSSTALK", 1000)
+    monkeypatch.setattr(schedule, "_LONGEST_BLOCK", 8192)
+    monkeypatch.setattr(copying, "_STEADY_BLOCK", 1)
+
+
+def trainer_for(**settings):
+    model = FastText(**{"workers": 2, **settings})
+    model.build_vocab(corpus_file=CORPUS)
+    return model, model._new_trainer(model._read(None, CORPUS))
+
+
+def test_a_merge_keeps_both_workers_changes(long_blocks):
+    _, trainer = trainer_for(hs=1, vector_size=100)
+    network, copies = trainer.network, trainer._copying.new_copies()
+    rows, shares = copies.sources["row"], copies.sources["share"][:, None]
+    assert set(shares.ravel()) == {1, np.float32(0.4)}
+    work = new_workspace(trainer.new_plan(), 0, network.inputs.shape[1], len(rows))
+    own = work.held[FIRST_FREE_ROW:][: len(rows)]
+    random = np.random.default_rng(0)
+
+    numba.njit(lambda *arguments: take_copies(*arguments))(network, copies, work)
+    merge = numba.njit(lambda *arguments: merge_all(*arguments))
+    for _ in range(2):  # the second merge must not add the first change again
+        own += (change := random.normal(size=own.shape))
+        for table in network.inputs, network.outputs:
+            table += random.normal(size=table.shape)
+        expected = np.concatenate([network.inputs, network.outputs])
+        expected[rows] += shares * change
+        merge(network, copies, work)
+        merged = np.concatenate([network.inputs, network.outputs])
+        np.testing.assert_allclose(merged, expected, atol=1e-5)
+        np.testing.assert_array_equal(own, merged[rows])
+
+
+def test_busy_targets_are_copied_and_merged_in_step_with_their_real_use(long_blocks):
+    model, trainer = trainer_for(sg=1)
+    chosen, inputs = trainer._copying, len(trainer.network.inputs)
+    epoch = model._plan_epoch(trainer, 0)
+    blocks = schedule.drawn_blocks(trainer.text, trainer.objective, epoch, 10_000)
+    targets = [centre.groups[0] for block in blocks for centre in block.centres]
+    uses = Counter()
+    for (word, _), *negatives in targets:
+        uses[word] += 1
+        for negative, _ in negatives:
+            uses[negative] += 1 / 8  # one draw serves eight centres
+    merges = Counter(chosen.sources["row"][chosen.merges].astype(int) - inputs)
+    cycles = len(targets) / 2**chosen.cycle_bits
+    for row, count in uses.most_common(50):
+        assert count / (merges[row] * cycles) == pytest.approx(8, rel=0.25)
+
+
+def test_a_copys_merges_are_evenly_spaced(long_blocks):
+    chosen = trainer_for(sg=1)[1]._copying
+    assert set(chosen.merges) == set(range(len(chosen.sources)))
+    for copy, times in Counter(chosen.merges).most_common()[::50]:
+        turns = np.flatnonzero(chosen.merges == copy)
+        gaps = np.diff([*turns, turns[0] + len(chosen.merges)])
+        np.testing.assert_allclose(gaps, len(chosen.merges) / times, rtol=0.25)
+
+
+@pytest.mark.parametrize("workers", [2, 3])
+def test_all_copies_together_are_at_most_a_sixth_of_the_rows(long_blocks, workers):
+    _, trainer = trainer_for(workers=workers)
+    rows = len(trainer.network.inputs) + len(trainer.network.outputs)
+    assert rows / 7 < (workers - 1) * len(trainer._copying.sources) <= rows / 6
+
+
+def test_four_workers_share_their_rows(long_blocks):
+    """Eight workers with copies diverged at the default settings."""
+    assert not len(trainer_for(sg=1, workers=4)[1]._copying.sources)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rule", [{}, {"composition": "sum"}], ids=str)
+def test_workers_with_copies_learn_what_one_worker_does(mode, rule, long_blocks):
+    settings = {"corpus_file": CORPUS, "epochs": 3, **mode, **rule}
+    one, two, three = (FastText(workers=n, **settings).epoch_losses[-1] for n in (1, 2, 3))
+    assert [two, three] == pytest.approx([one, one], rel=0.04)
+
+
+def test_frozen_rows_come_back_from_their_copies_unchanged(long_blocks):
+    model, _ = trainer_for(sg=1)
+    model.wv.vectors_vocab_lockf = np.arange(len(model.wv), dtype=np.float32) % 2
+    before = model.wv.vectors_vocab.copy()
+    model.train(corpus_file=CORPUS, epochs=1)
+    changed = (model.wv.vectors_vocab != before).any(axis=1)
+    assert not changed[::2].any() and changed[1::2].all()
