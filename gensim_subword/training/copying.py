@@ -12,20 +12,22 @@ from ..foundations.arrays import Floats, Ints, aligned_zeros, starts_of
 from ..foundations.kernels.copies import COPY, Copies
 from ..foundations.kernels.plan import Objective
 from ..foundations.kernels.workspace import FIRST_FREE_ROW, Network
+from ..foundations.machine import require_memory
 from ..foundations.settings import Settings
 from .schedule import Schedule, crowd, takes_long_steps
 
 # Workers that cannot see one another's changes mend the same error twice. So a copy is merged
 # after this many uses of its row over all workers, divided by their `crowd`.
-_UNMERGED_USES = 1024
-# An output row settles much sooner, above all in skip-gram: a target counts as this many uses.
-_SKIP_GRAM_TARGET_USES, _CBOW_TARGET_USES = 32, 8
+_UNMERGED_USES = 2048
+# An output row settles much sooner, so a target counts as several uses: more if a whole window
+# trains it, as in skip-gram or as a sum, than if the window's mean does.
+_WINDOW_TARGET_USES, _MEAN_TARGET_USES = 48, 8
 # Vectors of fewer dimensions settle sooner too. A shorter block is the sign of a small corpus, or
 # of words that share many rows.
 _STEADY_SIZE, _STEADY_BLOCK = 100, 16_384
 # More workers would overshoot, unless they merged so often that copies saved nothing.
 _MOST_THREADS = 3
-_CYCLE = 16  # blocks in which every copy is merged at least once
+_CYCLE = 32  # blocks in which every copy is merged at least once
 # In fetches of a shared input row. Another core often takes a target back after its prefetch.
 _MERGE_COST, _TARGET_COST = 5, 2
 _TABLE_SHARE = 1 / 6  # of all rows, at most, in all workers' copies together
@@ -34,8 +36,8 @@ _TABLE_SHARE = 1 / 6  # of all rows, at most, in all workers' copies together
 # of all words pass, and this many words of a block.
 _TOP_SHARE, _TOP_USES = 1 / 100, 32
 # A block settles such a node, so all workers' changes add up to only this many times one worker's.
-# Changes that arrive a block late would swing ever wider from pi / 2.
-_TOP_OVERLAP = 1.4
+# At 2 they swing ever wider under the sum rule.
+_TOP_OVERLAP = 1.5
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
@@ -61,13 +63,13 @@ class Copying:
 
     network: Network
     objective: Objective
-    sources: np.ndarray  # this and the next two are as in `Copies`
-    merges: Ints
+    each: np.ndarray  # this and the next two are as in `Copies`
+    merges: np.ndarray
     cycle_bits: int
 
     @classmethod
     def nothing(cls, network: Network, objective: Objective) -> "Copying":
-        return cls(network, objective, np.zeros(0, COPY), np.zeros(0, np.uint32), 0)
+        return cls(network, objective, np.zeros(0, COPY), np.zeros(0, COPY), 0)
 
     @classmethod
     def choose(
@@ -93,15 +95,16 @@ class Copying:
         rows = np.flatnonzero(savings > 0)
         rows = np.sort(rows[np.argsort(-savings[rows])[: max(room, top.sum())]])
 
-        sources = np.empty(len(rows), COPY)
-        sources["row"] = rows
-        sources["share"] = np.where(top[rows], (_TOP_OVERLAP - 1) / (threads - 1), 1)
-        merges = _spread_evenly(times[rows])
-        return cls(*_redirected(network, objective, rows), sources, merges, cycle_bits)
+        each = np.empty(len(rows), COPY)
+        each["number"], each["row"] = np.arange(len(rows)), rows
+        each["share"] = np.where(top[rows], (_TOP_OVERLAP - 1) / (threads - 1), 1)
+        merges = each[_spread_evenly(times[rows])]
+        return cls(*_redirected(network, objective, rows), each, merges, cycle_bits)
 
     def new_copies(self) -> Copies:
-        origins = aligned_zeros(len(self.sources), self.network.inputs.shape[1])
-        return Copies(self.sources, self.merges, self.cycle_bits, origins)
+        rows, width = len(self.each), self.network.inputs.shape[1]
+        require_memory(2 * rows * width * 4, "a worker's copies of busy rows", "Use workers=1.")
+        return Copies(self.each, self.merges, self.cycle_bits, aligned_zeros(rows, width))
 
 
 def _unmerged_uses(settings: Settings, network: Network, schedule: Schedule) -> float:
@@ -126,7 +129,8 @@ def _loads(
     if objective.negative:
         negatives = centres * objective.negative / objective.noise_uses
         targets[: len(seen)] += seen + traffic.noise * negatives
-    target_uses = _SKIP_GRAM_TARGET_USES if objective.skip_gram else _CBOW_TARGET_USES
+    by_mean = objective.average_context and not objective.skip_gram
+    target_uses = _MEAN_TARGET_USES if by_mean else _WINDOW_TARGET_USES
     return _Loads(
         uses=np.concatenate([over_inputs(seen), target_uses * targets]),
         fetches=np.concatenate([over_inputs(holds), _TARGET_COST * targets]),
@@ -136,7 +140,7 @@ def _loads(
 
 def _spread_evenly(times: Ints) -> Ints:
     """A cycle in which k comes `times[k]` times, at even intervals."""
-    copies = np.repeat(np.arange(len(times), dtype=np.uint32), times)
+    copies = np.repeat(np.arange(len(times)), times)
     repeats = np.arange(len(copies)) - starts_of(times)[copies]
     offsets = copies * _GOLDEN_RATIO % 1  # neighbours are alike, and would otherwise come in bursts
     return copies[np.argsort((repeats + offsets) / times[copies])]

@@ -76,7 +76,7 @@ class Trainer:
         plan = self.new_plan()
         copying = self._copying if thread else Copying.nothing(self.network, self.objective)
         width = self.network.inputs.shape[1]
-        work = new_workspace(plan, len(self.network.words), width, len(copying.sources))
+        work = new_workspace(plan, len(self.network.words), width, len(copying.each))
         shared = copying.network, copying.objective, copying.new_copies(), self.text
         uses = self.schedule.max_uses
         return lambda epoch, last_turn, control, tally: run_freely(

@@ -31,10 +31,10 @@ def trainer_for(**settings):
 
 
 def test_a_merge_keeps_both_workers_changes(long_blocks):
-    _, trainer = trainer_for(hs=1, vector_size=100)
+    _, trainer = trainer_for(hs=1, workers=3)
     network, copies = trainer.network, trainer._copying.new_copies()
-    rows, shares = copies.sources["row"], copies.sources["share"][:, None]
-    assert set(shares.ravel()) == {1, np.float32(0.4)}
+    rows, shares = copies.each["row"], copies.each["share"][:, None]
+    assert set(shares.ravel()) == {1, 0.25}
     work = new_workspace(trainer.new_plan(), 0, network.inputs.shape[1], len(rows))
     own = work.held[FIRST_FREE_ROW:][: len(rows)]
     random = np.random.default_rng(0)
@@ -64,31 +64,32 @@ def test_busy_targets_are_copied_and_merged_in_step_with_their_real_use(long_blo
         uses[word] += 1
         for negative, _ in negatives:
             uses[negative] += 1 / 8  # one draw serves eight centres
-    merges = Counter(chosen.sources["row"][chosen.merges].astype(int) - inputs)
+    merges = Counter(chosen.merges["row"].astype(int) - inputs)
     cycles = len(targets) / 2**chosen.cycle_bits
     for row, count in uses.most_common(50):
-        assert count / (merges[row] * cycles) == pytest.approx(8, rel=0.25)
+        assert count / (merges[row] * cycles) == pytest.approx(21 / 2, rel=0.25)
 
 
 def test_a_copys_merges_are_evenly_spaced(long_blocks):
     chosen = trainer_for(sg=1)[1]._copying
-    assert set(chosen.merges) == set(range(len(chosen.sources)))
-    for copy, times in Counter(chosen.merges).most_common()[::50]:
-        turns = np.flatnonzero(chosen.merges == copy)
-        gaps = np.diff([*turns, turns[0] + len(chosen.merges)])
-        np.testing.assert_allclose(gaps, len(chosen.merges) / times, rtol=0.25)
+    merges = chosen.merges["number"]
+    assert set(merges) == set(range(len(chosen.each)))
+    for copy, times in Counter(merges).most_common()[::50]:
+        turns = np.flatnonzero(merges == copy)
+        gaps = np.diff([*turns, turns[0] + len(merges)])
+        np.testing.assert_allclose(gaps, len(merges) / times, rtol=0.25)
 
 
 @pytest.mark.parametrize("workers", [2, 3])
 def test_all_copies_together_are_at_most_a_sixth_of_the_rows(long_blocks, workers):
     _, trainer = trainer_for(workers=workers)
     rows = len(trainer.network.inputs) + len(trainer.network.outputs)
-    assert rows / 7 < (workers - 1) * len(trainer._copying.sources) <= rows / 6
+    assert rows / 7 < (workers - 1) * len(trainer._copying.each) <= rows / 6
 
 
 def test_four_workers_share_their_rows(long_blocks):
     """Eight workers with copies diverged at the default settings."""
-    assert not len(trainer_for(sg=1, workers=4)[1]._copying.sources)
+    assert not len(trainer_for(sg=1, workers=4)[1]._copying.each)
 
 
 @pytest.mark.slow

@@ -75,20 +75,20 @@ def follow_a_copying_worker(lee, settings, workers, monkeypatch):
     monkeypatch.setattr(Trainer, "new_worker", lambda trainer, _: new_worker(trainer, 1))
     trainer = model._new_trainer(model._read(sentences, None))
     chosen, inputs = trainer._copying, len(trainer.network.inputs)
-    rows = chosen.sources["row"].astype(int) - inputs
+    rows = chosen.each["row"].astype(int) - inputs
     # A copy whose whole change is added is no different from the row, to a worker that is alone.
-    damped = rows[chosen.sources["share"] < 1]
+    damped = rows[chosen.each["share"] < 1]
     origins, cycle = follower.outputs.copy(), 2**chosen.cycle_bits
 
     def merge(due):
         for row in due:
             if row in damped:
-                origins[row] += 0.4 / (workers - 1) * (follower.outputs[row] - origins[row])
+                origins[row] += 0.5 / (workers - 1) * (follower.outputs[row] - origins[row])
                 follower.outputs[row] = origins[row]
 
     def after_centre(trained):
         start, stop = ((trained % cycle + n) * len(chosen.merges) // cycle for n in (0, 1))
-        merge(rows[chosen.merges[start:stop]])
+        merge(rows[chosen.merges["number"][start:stop]])
 
     loss = follower.train_freely(max_uses=3, after_centre=after_centre)
     merge(rows)

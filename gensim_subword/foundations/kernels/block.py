@@ -137,7 +137,7 @@ def train_block(
 
     loss, predictions = 0.0, 0
     entered = left = free = 0
-    unused_slot = FIRST_FREE_ROW if copies is None else FIRST_FREE_ROW + len(copies.sources)
+    unused_slot = FIRST_FREE_ROW if copies is None else FIRST_FREE_ROW + len(copies.each)
     for i in range(first, last):
         while entered < max(plan.stops[i], work.needed_from[i]):
             if work.earlier[entered] >= 0:

@@ -8,26 +8,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats
 from .compiling import inlined, keep_loops_rolled
 from .lanes import LANES, load, multiply_add, row_of, store
-from .memory import claim_row
+from .memory import address_of, claim_row, prefetch
 from .pacing import request
 from .rows import copy_row
 from .workspace import FIRST_FREE_ROW, Network, Workspace
 
-# The shared row, with the inputs and then the outputs numbered as one table, and the share of the
-# copy's change that a merge adds to it.
-COPY = np.dtype([("row", np.uint32), ("share", np.float32)])
+# Row `FIRST_FREE_ROW + number` of a workspace is a copy of `row`, which counts the inputs and then
+# the outputs. A merge adds `share` of the copy's change to that row.
+COPY = np.dtype([("number", np.uint32), ("row", np.uint32), ("share", np.float32)])
 
 _AHEAD = 3  # merges between a prefetch and its use
 
 
 class Copies(NamedTuple):
-    """Copy k is row `FIRST_FREE_ROW + k` of a workspace's `held`."""
-
-    sources: np.ndarray  # of COPY
-    merges: Ints  # copies to merge, in order, at an even pace
+    each: np.ndarray  # of COPY, by number
+    merges: np.ndarray  # of COPY: they are done in order, at an even pace
     cycle_bits: int  # `merges` starts again after 2 ** this many centres
     origins: Floats  # each copy as its last merge left it
 
@@ -35,25 +33,23 @@ class Copies(NamedTuple):
 @inlined
 def take_copies(network: Network, copies: Copies, work: Workspace) -> None:
     keep_loops_rolled()
-    for k in range(len(copies.sources)):
-        soon = copies.sources[min(k + _AHEAD, len(copies.sources) - 1)]
+    for k in range(len(copies.each)):
+        soon = copies.each[min(k + _AHEAD, len(copies.each) - 1)]
         claim_row(row_of(network.inputs, network.outputs, soon.row), 0)
-        shared = row_of(network.inputs, network.outputs, copies.sources[k].row)
-        copy_row(shared, 0, copies.origins, k)
+        copy_row(row_of(network.inputs, network.outputs, copies.each[k].row), 0, copies.origins, k)
         copy_row(copies.origins, k, work.held, FIRST_FREE_ROW + k)
 
 
 @inlined
-def _merge(network: Network, copies: Copies, k: int, work: Workspace) -> None:
+def _merge(network: Network, copy: np.record, origins: Floats, work: Workspace) -> None:
     """Add a copy's change to the shared row, and take on the other workers' changes."""
-    source = copies.sources[k]
-    shared, share = row_of(network.inputs, network.outputs, source.row), source.share
+    shared, k, share = row_of(network.inputs, network.outputs, copy.row), copy.number, copy.share
     for at in range(0, shared.shape[1], LANES):
-        change = load(work.held, FIRST_FREE_ROW + k, at) - load(copies.origins, k, at)
+        change = load(work.held, FIRST_FREE_ROW + k, at) - load(origins, k, at)
         merged = multiply_add(share, change, load(shared, 0, at))
         store(shared, 0, at, merged)
         store(work.held, FIRST_FREE_ROW + k, at, merged)
-        store(copies.origins, k, at, merged)
+        store(origins, k, at, merged)
 
 
 @inlined
@@ -63,17 +59,18 @@ def merge_due(network: Network, copies: Copies, trained: int, work: Workspace) -
     count, bits = len(copies.merges), copies.cycle_bits
     phase = trained & ((1 << bits) - 1)
     for turn in range(phase * count >> bits, (phase + 1) * count >> bits):
-        soon = np.int64(copies.merges[min(turn + _AHEAD, count - 1)])
-        request(work.queue, row_of(network.inputs, network.outputs, copies.sources[soon].row), 0)
-        request(work.queue, work.held, FIRST_FREE_ROW + soon)
-        request(work.queue, copies.origins, soon)
-        _merge(network, copies, np.int64(copies.merges[turn]), work)
+        prefetch(address_of(copies.merges, turn + 4 * _AHEAD))
+        soon = copies.merges[min(turn + _AHEAD, count - 1)]
+        request(work.queue, row_of(network.inputs, network.outputs, soon.row), 0)
+        request(work.queue, work.held, FIRST_FREE_ROW + soon.number)
+        request(work.queue, copies.origins, soon.number)
+        _merge(network, copies.merges[turn], copies.origins, work)
 
 
 @inlined
 def merge_all(network: Network, copies: Copies, work: Workspace) -> None:
     keep_loops_rolled()
-    for k in range(len(copies.sources)):
-        soon = copies.sources[min(k + _AHEAD, len(copies.sources) - 1)]
+    for k in range(len(copies.each)):
+        soon = copies.each[min(k + _AHEAD, len(copies.each) - 1)]
         claim_row(row_of(network.inputs, network.outputs, soon.row), 0)
-        _merge(network, copies, k, work)
+        _merge(network, copies.each[k], copies.origins, work)
