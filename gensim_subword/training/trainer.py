@@ -22,7 +22,7 @@ from .threads import run_on_threads
 # Given an epoch, the turn to stop at, the shared control cells and its own tally, trains blocks.
 Worker = Callable[[Epoch, int, Ints, Floats], None]
 
-_HOPELESS_LOSS = 1e5  # for each prediction; guessing costs 0.7 for each target
+_HOPELESS_LOSS = 10  # for each target of a prediction; guessing costs 0.7
 _CELLS = 32  # enough to keep one thread's counters off another's cache lines
 
 
@@ -54,6 +54,8 @@ class Trainer:
             noise=noise_shares(state.vocabulary.counts, state.settings.ns_exponent),
         )
         self.schedule = self.choose_schedule(crosstalk_of(self.network, self.traffic.words))
+        longest_path = np.diff(self.objective.path_starts).max()
+        self._hopeless_loss = _HOPELESS_LOSS * (1 + state.settings.negative + int(longest_path))
         self._workers: list[Worker] = []
 
     def choose_schedule(self, crosstalk: float) -> Schedule:
@@ -119,7 +121,7 @@ class Trainer:
 
     def _add_up(self, tallies: Floats) -> Tally:
         total = tallies.sum(axis=0)
-        if not total[LOSS] <= _HOPELESS_LOSS * (total[PREDICTIONS] + 1e4):
+        if not total[LOSS] <= self._hopeless_loss * (total[PREDICTIONS] + 1e4):
             raise self._divergence()
         return Tally(float(total[LOSS]), *(int(total[i]) for i in (PREDICTIONS, KEPT, BLOCKS)))
 

@@ -63,3 +63,17 @@ def test_rounds_as_long_as_a_large_corpus_gets_are_stable_under_the_sum_rule(mod
     monkeypatch.setattr(schedule, "_HELD_SHARE", 1)
     rounds = FastText(reproducible=True, **settings)
     assert rounds.epoch_losses[0] == pytest.approx(free.epoch_losses[0], rel=0.06)
+
+
+def test_a_step_size_gives_a_usable_model_or_an_error(lee_file):
+    """Between the two there were finite weights, with a loss of thousands."""
+    losses, errors = [], 0
+    for hundredths in range(28, 42):
+        try:
+            model = FastText(
+                corpus_file=lee_file, sg=1, alpha=hundredths / 100, epochs=1, workers=1
+            )
+            losses += model.epoch_losses
+        except FloatingPointError:
+            errors += 1
+    assert errors and losses and max(losses) < 100  # guessing costs 4.2
