@@ -30,13 +30,15 @@ _MOST_THREADS = 3
 _CYCLE = 32  # blocks in which every copy is merged at least once
 # In fetches of a shared input row. Another core often takes a target back after its prefetch.
 _MERGE_COST, _TARGET_COST = 5, 2
-_TABLE_SHARE = 1 / 6  # of all rows, at most, in all workers' copies together
+# Of all rows, at most, in all workers' copies together. A tree's plans need more of the memory, and
+# fewer rows carry its traffic.
+_TABLE_SHARE, _TREE_TABLE_SHARE = 1 / 6, 1 / 12
 
 # The top of a tree is too busy to share at any number of workers. It is the nodes that this share
 # of all words pass, and this many words of a block.
 _TOP_SHARE, _TOP_USES = 1 / 100, 32
 # A block settles such a node, so all workers' changes add up to only this many times one worker's.
-# At 2 they swing ever wider under the sum rule.
+# At 2 they overshoot under the sum rule, or with a high alpha.
 _TOP_OVERLAP = 1.5
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 
@@ -91,7 +93,8 @@ class Copying:
         times = blocks * threads * loads.uses / _unmerged_uses(settings, network, schedule)
         times = np.rint(np.where(top, blocks, np.maximum(times, 1))).astype(np.int64)
         savings = np.where(top, np.inf, blocks * loads.fetches - _MERGE_COST * times)
-        room = int(len(top) * _TABLE_SHARE) // (threads - 1) if threads <= _MOST_THREADS else 0
+        table_share = _TREE_TABLE_SHARE if settings.hs else _TABLE_SHARE
+        room = int(len(top) * table_share) // (threads - 1) if threads <= _MOST_THREADS else 0
         rows = np.flatnonzero(savings > 0)
         rows = np.sort(rows[np.argsort(-savings[rows])[: max(room, top.sum())]])
 
