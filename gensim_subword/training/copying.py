@@ -33,6 +33,7 @@ _MERGE_COST, _TARGET_COST = 5, 2
 # Of all rows, at most, in all workers' copies together. A tree's plans need more of the memory, and
 # fewer rows carry its traffic.
 _TABLE_SHARE, _TREE_TABLE_SHARE = 1 / 6, 1 / 12
+_MOST_COPIES = 32_768  # in a large vocabulary too, about so many rows have most of the traffic
 
 # The top of a tree is too busy to share at any number of workers. It is the nodes that this share
 # of all words pass, and this many words of a block.
@@ -94,7 +95,8 @@ class Copying:
         times = np.rint(np.where(top, blocks, np.maximum(times, 1))).astype(np.int64)
         savings = np.where(top, np.inf, blocks * loads.fetches - _MERGE_COST * times)
         table_share = _TREE_TABLE_SHARE if settings.hs else _TABLE_SHARE
-        room = int(len(top) * table_share) // (threads - 1) if threads <= _MOST_THREADS else 0
+        most = min(int(len(top) * table_share), _MOST_COPIES)
+        room = most // (threads - 1) if threads <= _MOST_THREADS else 0
         rows = np.flatnonzero(savings > 0)
         rows = np.sort(rows[np.argsort(-savings[rows])[: max(room, top.sum())]])
 
