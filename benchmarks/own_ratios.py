@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import quantiles
 from typing import Any
@@ -22,7 +23,7 @@ from .toy_corpus import MODES
 _SUM_RULE = {"composition": "sum", "whole_word_ngram": False}
 # The modes, the number of pairs, and the settings above and below the line.
 _COMPARISONS: dict[str, tuple[Any, int, dict[str, Any], dict[str, Any]]] = {
-    "workers": (({"sg": 1}, {"sg": 0}), 41, {"workers": 1}, {"workers": 2}),
+    "workers": (({"sg": 1}, {"sg": 0}), 31, {"workers": 1}, {"workers": 2}),
     "sum-rule": (MODES, 7, {"workers": 2, **_SUM_RULE}, {"workers": 2}),
 }
 _SAME_DIE = 120  # nanoseconds a hop, at most
@@ -50,15 +51,20 @@ def _report(label: str, ratios: list[float]) -> None:
         print(f"{label}: {middle:.2f} (quartiles {low:.2f} and {high:.2f}, {len(ratios)} pairs)")
 
 
-def _compare(label: str, above: _Timer, below: _Timer, pairs: int) -> None:
-    _report(label, [above() / below() for _ in range(pairs)])
+def _side_by_side(first: _Timer, second: _Timer) -> float:
+    """Seconds for each epoch, when two models that share nothing train at once."""
+    with ThreadPoolExecutor(1) as pool:
+        other = pool.submit(second)
+        return 1 / (1 / first() + 1 / other.result())
 
 
-def _compare_by_placement(label: str, above: _Timer, below: _Timer, pairs: int) -> None:
+def _compare_scaling(label: str, above: _Timer, below: _Timer, twin: _Timer, pairs: int) -> None:
     """A pair in which the cores moved counts only among all pairs."""
-    ratios, near, far = [], [], []
+    ratios, near, far, apart = [], [], [], []
     for _ in range(pairs):
+        together = _side_by_side(above, twin)
         seconds, before = above(), hop_nanoseconds()
+        apart.append(seconds / together)
         ratios.append(seconds / below())
         hops = before, hop_nanoseconds()
         if max(hops) <= _SAME_DIE:
@@ -68,6 +74,7 @@ def _compare_by_placement(label: str, above: _Timer, below: _Timer, pairs: int) 
     _report(label, ratios)
     _report("    cores on one die", near)
     _report("    cores on two dies", far)
+    _report("    two separate models, the most that the machine allows", apart)
 
 
 def main() -> None:
@@ -77,8 +84,11 @@ def main() -> None:
             modes, pairs, *sides = _COMPARISONS[name]
             for mode in modes:
                 above, below = (_epoch_timer(corpus, mode | side) for side in sides)
-                compare = _compare_by_placement if name == "workers" else _compare
-                compare(f"{name} {mode}", above, below, pairs)
+                if name == "workers":
+                    twin = _epoch_timer(corpus, mode | sides[0])
+                    _compare_scaling(f"{name} {mode}", above, below, twin, pairs)
+                else:
+                    _report(f"{name} {mode}", [above() / below() for _ in range(pairs)])
 
 
 if __name__ == "__main__":
