@@ -31,11 +31,17 @@ class Copies(NamedTuple):
 
 
 @inlined
+def _claim_ahead(network: Network, copies: Copies, k: int) -> None:
+    """Prefetch the shared row of a copy soon after the k-th."""
+    soon = copies.each[min(k + _AHEAD, len(copies.each) - 1)]
+    claim_row(row_of(network.inputs, network.outputs, soon.row), 0)
+
+
+@inlined
 def take_copies(network: Network, copies: Copies, work: Workspace) -> None:
     keep_loops_rolled()
     for k in range(len(copies.each)):
-        soon = copies.each[min(k + _AHEAD, len(copies.each) - 1)]
-        claim_row(row_of(network.inputs, network.outputs, soon.row), 0)
+        _claim_ahead(network, copies, k)
         copy_row(row_of(network.inputs, network.outputs, copies.each[k].row), 0, copies.origins, k)
         copy_row(copies.origins, k, work.held, FIRST_FREE_ROW + k)
 
@@ -71,6 +77,5 @@ def merge_due(network: Network, copies: Copies, trained: int, work: Workspace) -
 def merge_all(network: Network, copies: Copies, work: Workspace) -> None:
     keep_loops_rolled()
     for k in range(len(copies.each)):
-        soon = copies.each[min(k + _AHEAD, len(copies.each) - 1)]
-        claim_row(row_of(network.inputs, network.outputs, soon.row), 0)
+        _claim_ahead(network, copies, k)
         _merge(network, copies.each[k], copies.origins, work)
