@@ -78,6 +78,8 @@ def follow_a_copying_worker(lee, settings, workers, monkeypatch):
     rows = chosen.each["row"].astype(int) - inputs
     # A copy whose whole change is added is no different from the row, to a worker that is alone.
     damped = rows[chosen.each["share"] < 1]
+    root = len(model._outputs.data) - 2
+    assert (root in damped) == bool(model.hs)
     origins, cycle = follower.outputs.copy(), 2**chosen.cycle_bits
 
     def merge(due):
