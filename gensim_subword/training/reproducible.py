@@ -38,18 +38,10 @@ class RoundTrainer(Trainer):
     def choose_schedule(self, crosstalk: float) -> Schedule:
         settings = self.settings.replace(workers=2)
         free = Schedule.choose(settings, self.corpus, self.network, crosstalk)
-        length = _block_length(settings, free.positions, crosstalk)
-        if takes_long_steps(settings, self.network):
-            # Even a rare word, which a free worker writes back at once, waits for the round's end.
-            steps = LONG_STEP * (4 if settings.sg else 2)
-            length = min(
-                length // LONG_STEP, _block_length(settings, sys.maxsize, crosstalk) // steps
-            )
-        gentle = (
-            not (settings.sg or settings.hs) and settings.alpha * settings.window <= _GENTLE_PUSH
-        )
-        length = min(length, _LONGEST_BLOCK * (1 + gentle))
-        return dataclasses.replace(free, block_length=min(max(length, 1), free.block_length))
+        long_steps = takes_long_steps(settings, self.network)
+        stable = _stable_length(settings, free.positions, crosstalk, long_steps)
+        length = min(max(stable, 1), _longest_block(settings), free.block_length)
+        return dataclasses.replace(free, block_length=length)
 
     def thread_count(self, turns: range) -> int:
         return self._round.threads
@@ -73,6 +65,19 @@ class RoundTrainer(Trainer):
         return run
 
 
-def _block_length(settings: Settings, positions: int, crosstalk: float) -> int:
+def _stable_length(settings: Settings, positions: int, crosstalk: float, long_steps: bool) -> int:
     """A round holds back all its changes: as many as two free-running workers may together."""
-    return 2 * held_span(settings, positions, crosstalk, holders=2) // BLOCKS_A_ROUND
+
+    def length_for(positions: int) -> int:
+        return 2 * held_span(settings, positions, crosstalk, holders=2) // BLOCKS_A_ROUND
+
+    if not long_steps:
+        return length_for(positions)
+    # Even a rare word, which a free worker writes back at once, waits for the round's end.
+    steps = LONG_STEP * (4 if settings.sg else 2)
+    return min(length_for(positions) // LONG_STEP, length_for(sys.maxsize) // steps)
+
+
+def _longest_block(settings: Settings) -> int:
+    gentle = not (settings.sg or settings.hs) and settings.alpha * settings.window <= _GENTLE_PUSH
+    return _LONGEST_BLOCK * (2 if gentle else 1)
