@@ -10,7 +10,7 @@ from ..foundations.arrays import Floats, Ints
 from ..foundations.encoded import EncodedCorpus
 from ..foundations.errors import DivergenceError
 from ..foundations.kernels.epoch import BLOCKS, KEPT, LOSS, NEXT_TURN, PREDICTIONS, run_freely
-from ..foundations.kernels.plan import Epoch, Plan, new_plan
+from ..foundations.kernels.plan import Epoch, Plan, most_targets, new_plan
 from ..foundations.kernels.workspace import new_workspace
 from ..foundations.sampling import noise_shares
 from .copying import Copying, Traffic
@@ -54,8 +54,7 @@ class Trainer:
             noise=noise_shares(state.vocabulary.counts, state.settings.ns_exponent),
         )
         self.schedule = self.choose_schedule(crosstalk_of(self.network, self.traffic.words))
-        longest_path = np.diff(self.objective.path_starts).max()
-        self._hopeless_loss = _HOPELESS_LOSS * (1 + state.settings.negative + int(longest_path))
+        self._hopeless_loss = _HOPELESS_LOSS * most_targets(self.objective)
         self._workers: list[Worker] = []
 
     def choose_schedule(self, crosstalk: float) -> Schedule:

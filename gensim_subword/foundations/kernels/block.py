@@ -124,7 +124,7 @@ def train_block(
 ) -> tuple[float, int]:
     """Train words [first, last) of the plan. Return their loss and the number of predictions.
 
-    The worker has `trained` centres behind it since it took its copies.
+    A worker with `copies` has `trained` centres behind it since it took them.
     """
     keep_loops_rolled()
     for i in range(size):

@@ -72,10 +72,14 @@ class Plan(NamedTuple):
 NOISE_SETS, NOISE_USES = 16, 8
 
 
+def most_targets(objective: Objective) -> int:
+    """Of any one centre."""
+    return int(np.diff(objective.path_starts).max()) + 1 + objective.negative
+
+
 def new_plan(objective: Objective, block_length: int, longest_sentence: int) -> Plan:
     size = block_length + 2 * min(objective.window, longest_sentence) + 2
-    longest_path = int(np.diff(objective.path_starts).max())
-    groups = block_length * -(-(longest_path + 1 + objective.negative) // TARGETS)
+    groups = block_length * -(-most_targets(objective) // TARGETS)
     return Plan(
         words=np.zeros(size, np.uint32),
         positions=np.zeros(size, np.int64),
