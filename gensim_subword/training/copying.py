@@ -27,7 +27,12 @@ _WINDOW_TARGET_USES, _MEAN_TARGET_USES = 48, 8
 _STEADY_SIZE, _STEADY_BLOCK = 100, 16_384
 # More workers would overshoot, unless they merged so often that copies saved nothing.
 _MOST_THREADS = 3
-_CYCLE = 32  # blocks in which every copy is merged at least once
+# Every copy is merged at least once in this many blocks, and at least so many times in a run: what
+# a worker learns blind to the others is worth less, and a short run has no time to make that up.
+_CYCLE, _CYCLES_A_RUN = 32, 16
+# Where two workers have each mended an error, their sum is that error reversed. A copy that took on
+# all of it would swing to and fro for ever, so it moves by this, divided by the number of workers.
+_PULL = 1.5
 # In fetches of a shared input row. Another core often takes a target back after its prefetch.
 _MERGE_COST, _TARGET_COST = 5, 2
 # Of all rows, at most, in all workers' copies together. A tree's plans need more of the memory, and
@@ -85,8 +90,10 @@ class Copying:
     ) -> "Copying":
         """The top of the tree, and the rows whose copies save the most fetches."""
         threads = settings.threads
+        if threads > _MOST_THREADS and not settings.hs:
+            return cls.nothing(network, objective)
         centres = max(traffic.kept * schedule.block_length, 1)  # in a block
-        cycle_bits = round(np.log2(_CYCLE * centres))
+        cycle_bits = round(np.log2(_blocks_a_cycle(settings, schedule) * centres))
         blocks = 2**cycle_bits / centres  # in a cycle
         loads = _loads(network, objective, traffic, centres, schedule.max_uses)
 
@@ -103,6 +110,7 @@ class Copying:
         each = np.empty(len(rows), COPY)
         each["number"], each["row"] = np.arange(len(rows)), rows
         each["share"] = np.where(top[rows], (_TOP_OVERLAP - 1) / (threads - 1), 1)
+        each["pull"] = np.where(top[rows], 1, _PULL / threads)
         merges = each[_spread_evenly(times[rows])]
         return cls(*_redirected(network, objective, rows), each, merges, cycle_bits)
 
@@ -110,6 +118,11 @@ class Copying:
         rows, width = len(self.each), self.network.inputs.shape[1]
         require_memory(2 * rows * width * 4, "a worker's copies of busy rows", "Use workers=1.")
         return Copies(self.each, self.merges, self.cycle_bits, aligned_zeros(rows, width))
+
+
+def _blocks_a_cycle(settings: Settings, schedule: Schedule) -> float:
+    own_blocks = settings.epochs * schedule.positions / schedule.block_length / settings.threads
+    return min(max(own_blocks / _CYCLES_A_RUN, 1), _CYCLE)
 
 
 def _unmerged_uses(settings: Settings, network: Network, schedule: Schedule) -> float:

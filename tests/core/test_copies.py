@@ -7,12 +7,15 @@ import numpy as np
 import pytest
 from gensim.test.utils import datapath
 
-from gensim_subword import FastText
+from gensim_subword import FastText, Word2Vec
 from gensim_subword.foundations.kernels.copies import merge_all, take_copies
 from gensim_subword.foundations.kernels.workspace import FIRST_FREE_ROW, new_workspace
 from gensim_subword.training import copying, schedule
 
 CORPUS = datapath("head500.noblanks.cor")
+
+_take = numba.njit(lambda *arguments: take_copies(*arguments))
+_merge = numba.njit(lambda *arguments: merge_all(*arguments))
 
 
 @pytest.fixture
@@ -30,27 +33,51 @@ def trainer_for(**settings):
     return model, model._new_trainer(model._read(None, CORPUS))
 
 
+def worker_with_copies(trainer):
+    """Its copies of the rows, and a function that merges them all."""
+    network, copies = trainer.network, trainer._copying.new_copies()
+    work = new_workspace(trainer.new_plan(), 0, network.inputs.shape[1], len(copies.each))
+    _take(network, copies, work)
+    return work.held[FIRST_FREE_ROW:][: len(copies.each)], lambda: _merge(network, copies, work)
+
+
+def shared_rows(trainer):
+    return np.concatenate([trainer.network.inputs, trainer.network.outputs])
+
+
 def test_a_merge_keeps_both_workers_changes(long_blocks):
     _, trainer = trainer_for(hs=1, workers=3)
-    network, copies = trainer.network, trainer._copying.new_copies()
-    rows, shares = copies.each["row"], copies.each["share"][:, None]
+    rows, shares = trainer._copying.each["row"], trainer._copying.each["share"][:, None]
     assert set(shares.ravel()) == {1, 0.25}
-    work = new_workspace(trainer.new_plan(), 0, network.inputs.shape[1], len(rows))
-    own = work.held[FIRST_FREE_ROW:][: len(rows)]
+    own, merge = worker_with_copies(trainer)
     random = np.random.default_rng(0)
 
-    numba.njit(lambda *arguments: take_copies(*arguments))(network, copies, work)
-    merge = numba.njit(lambda *arguments: merge_all(*arguments))
     for _ in range(2):  # the second merge must not add the first change again
         own += (change := random.normal(size=own.shape))
-        for table in network.inputs, network.outputs:
+        for table in trainer.network.inputs, trainer.network.outputs:
             table += random.normal(size=table.shape)
-        expected = np.concatenate([network.inputs, network.outputs])
+        expected = shared_rows(trainer)
         expected[rows] += shares * change
-        merge(network, copies, work)
-        merged = np.concatenate([network.inputs, network.outputs])
-        np.testing.assert_allclose(merged, expected, atol=1e-5)
-        np.testing.assert_array_equal(own, merged[rows])
+        expected_own = np.where(shares < 1, expected[rows], (own + expected[rows]) / 2)
+        merge()
+        np.testing.assert_allclose(shared_rows(trainer), expected, atol=1e-5)
+        np.testing.assert_allclose(own, expected_own, atol=1e-5)
+
+
+@pytest.mark.parametrize("workers", [2, 3])
+def test_an_error_that_every_worker_mends_dies_away(long_blocks, workers):
+    _, trainer = trainer_for(hs=1, workers=workers)
+    tables = trainer.network.inputs, trainer.network.outputs
+    for table in tables:
+        table[:] = 1  # and the right value is 0
+    others = [worker_with_copies(trainer) for _ in range(workers - 1)]
+    for _ in range(20):
+        for rows in *tables, *(own for own, _ in others):
+            rows[:] = 0
+        others.reverse()  # the worst order
+        for _, merge in others:
+            merge()
+    assert np.abs(shared_rows(trainer)).max() < 0.05
 
 
 def test_busy_targets_are_copied_and_merged_in_step_with_their_real_use(long_blocks):
@@ -98,6 +125,21 @@ def test_workers_with_copies_learn_what_one_worker_does(mode, rule, long_blocks)
     settings = {"corpus_file": CORPUS, "epochs": 3, **mode, **rule}
     one, two, three = (FastText(workers=n, **settings).epoch_losses[-1] for n in (1, 2, 3))
     assert [two, three] == pytest.approx([one, one], rel=0.04)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "run", [{"epochs": 1}, {"epochs": 2, "alpha": 0.05}, {"min_alpha": 0.025}], ids=str
+)
+def test_the_last_merges_leave_as_good_a_model_as_one_worker_does(run, long_blocks):
+    """The loss in training cannot show this, for each worker sees only its own mending."""
+
+    def final_loss(workers):
+        model = Word2Vec(corpus_file=CORPUS, sg=1, workers=workers, **run)
+        model.train(corpus_file=CORPUS, epochs=1, start_alpha=1e-9, end_alpha=1e-9)
+        return model.epoch_losses[-1]
+
+    assert [final_loss(2), final_loss(3)] == pytest.approx([final_loss(1)] * 2, rel=0.05)
 
 
 def test_frozen_rows_come_back_from_their_copies_unchanged(long_blocks):

@@ -101,6 +101,7 @@ def follow_a_copying_worker(lee, settings, workers, monkeypatch):
 @pytest.mark.parametrize("shape", SHAPES[:3], ids=str)
 def test_a_worker_with_copies_follows_the_twin(lee, mode, shape, short_holds, monkeypatch):
     monkeypatch.setattr(copying, "_unmerged_uses", lambda *_: 400)
+    monkeypatch.setattr(copying, "_blocks_a_cycle", lambda *_: 32)
     monkeypatch.setattr(copying, "_TABLE_SHARE", 1 / 3)
     monkeypatch.setattr(copying, "_TREE_TABLE_SHARE", 1 / 3)
     inputs, outputs, damped = follow_a_copying_worker(lee, mode | shape, 2, monkeypatch)

@@ -17,8 +17,11 @@ from .rows import copy_row
 from .workspace import FIRST_FREE_ROW, Network, Workspace
 
 # Row `FIRST_FREE_ROW + number` of a workspace is a copy of `row`, which counts the inputs and then
-# the outputs. A merge adds `share` of the copy's change to that row.
-COPY = np.dtype([("number", np.uint32), ("row", np.uint32), ("share", np.float32)])
+# the outputs. A merge adds `share` of the copy's change to that row, and then moves the copy by
+# `pull` of the way to it.
+COPY = np.dtype(
+    [("number", np.uint32), ("row", np.uint32), ("share", np.float32), ("pull", np.float32)]
+)
 
 _AHEAD = 3  # merges between a prefetch and its use
 
@@ -48,14 +51,16 @@ def take_copies(network: Network, copies: Copies, work: Workspace) -> None:
 
 @inlined
 def _merge(network: Network, copy: np.record, origins: Floats, work: Workspace) -> None:
-    """Add a copy's change to the shared row, and take on the other workers' changes."""
-    shared, k, share = row_of(network.inputs, network.outputs, copy.row), copy.number, copy.share
+    """Add a copy's change to the shared row, and take on some of the other workers' changes."""
+    shared, k = row_of(network.inputs, network.outputs, copy.row), copy.number
+    share, pull = copy.share, copy.pull
     for at in range(0, shared.shape[1], LANES):
-        change = load(work.held, FIRST_FREE_ROW + k, at) - load(origins, k, at)
-        merged = multiply_add(share, change, load(shared, 0, at))
+        own = load(work.held, FIRST_FREE_ROW + k, at)
+        merged = multiply_add(share, own - load(origins, k, at), load(shared, 0, at))
         store(shared, 0, at, merged)
-        store(work.held, FIRST_FREE_ROW + k, at, merged)
-        store(origins, k, at, merged)
+        own = multiply_add(pull, merged - own, own)
+        store(work.held, FIRST_FREE_ROW + k, at, own)
+        store(origins, k, at, own)
 
 
 @inlined
