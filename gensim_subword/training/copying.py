@@ -22,6 +22,9 @@ _UNMERGED_USES = 2048
 # An output row settles much sooner, so a target counts as several uses: more if a whole window
 # trains it, as in skip-gram or as a sum, than if the window's mean does.
 _WINDOW_TARGET_USES, _MEAN_TARGET_USES = 48, 8
+# An input row with this share of those uses in one block follows the block's topic. Among unlike
+# texts its copies drift apart and disturb the rare words that share it, so it is merged more often.
+_RESTLESS_SHARE, _RESTLESS_PACE = 1 / 8, 8
 # Vectors of fewer dimensions settle sooner too. A shorter block is the sign of a small corpus, or
 # of words that share many rows.
 _STEADY_SIZE, _STEADY_BLOCK = 100, 16_384
@@ -98,8 +101,10 @@ class Copying:
         loads = _loads(network, objective, traffic, centres, schedule.max_uses)
 
         top = loads.passes >= max(_TOP_SHARE * centres, _TOP_USES)
-        times = blocks * threads * loads.uses / _unmerged_uses(settings, network, schedule)
-        times = np.rint(np.where(top, blocks, np.maximum(times, 1))).astype(np.int64)
+        wear = loads.uses / _unmerged_uses(settings, network, schedule)  # in a block
+        wear[np.flatnonzero(wear[: len(network.inputs)] > _RESTLESS_SHARE)] *= _RESTLESS_PACE
+        times = np.where(top, blocks, np.maximum(blocks * threads * wear, 1))
+        times = np.rint(times).astype(np.int64)
         savings = np.where(top, np.inf, blocks * loads.fetches - _MERGE_COST * times)
         table_share = _TREE_TABLE_SHARE if settings.hs else _TABLE_SHARE
         most = min(int(len(top) * table_share), _MOST_COPIES)

@@ -97,6 +97,19 @@ def test_busy_targets_are_copied_and_merged_in_step_with_their_real_use(long_blo
         assert count / (merges[row] * cycles) == pytest.approx(21 / 2, rel=0.25)
 
 
+def test_input_rows_that_follow_a_blocks_topic_are_merged_several_times_in_it(long_blocks):
+    model, trainer = trainer_for(sg=1, sample=0)
+    chosen, network = trainer._copying, trainer.network
+    uses = np.zeros(len(network.inputs))
+    for word, count in zip(network.words, model.wv.expandos["count"], strict=True):
+        uses[network.parts["row"][word["start"] : word["stop"]]] += count
+    cycles = model.wv.expandos["count"].sum() / 2**chosen.cycle_bits
+    merges = np.bincount(chosen.merges["row"])
+    restless = np.flatnonzero(uses / model._plan_epoch(trainer, 0).blocks > 140)
+    assert len(restless) > 3
+    np.testing.assert_allclose(uses[restless] / (merges[restless] * cycles), 128 / 2, rtol=0.1)
+
+
 def test_a_copys_merges_are_evenly_spaced(long_blocks):
     chosen = trainer_for(sg=1)[1]._copying
     merges = chosen.merges["number"]
