@@ -33,8 +33,9 @@ _Timer = Callable[[], float]
 def _epoch_timer(corpus: Path, settings: dict[str, Any]) -> _Timer:
     """Each call trains an epoch. As in a real run, they share one trainer and its memory."""
     model = FastText(**settings)  # of five epochs: a shorter run would merge its copies more often
-    model.build_vocab(corpus_file=corpus)
-    trainer = model._new_trainer(model._read(None, corpus))
+    encoded = model._read(None, corpus)
+    model._build_from(encoded, model._settings, update=False, trim_rule=None)
+    trainer = model._new_trainer(encoded)
     epoch = model._plan_epoch(trainer, 0)
     trainer.run(epoch)
 
