@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..foundations.arrays import Floats, Ints, aligned_zeros, starts_of
+from ..foundations.arrays import Bools, Floats, Ints, aligned_zeros, starts_of
 from ..foundations.kernels.copies import COPY, Copies
 from ..foundations.kernels.plan import Objective
 from ..foundations.kernels.workspace import FIRST_FREE_ROW, Network
@@ -30,8 +30,8 @@ _RESTLESS_SHARE, _RESTLESS_PACE = 1 / 8, 8
 _STEADY_SIZE, _STEADY_BLOCK = 100, 16_384
 # More workers would overshoot, unless they merged so often that copies saved nothing.
 _MOST_THREADS = 3
-# Every copy is merged at least once in this many blocks, and at least so many times in a run: what
-# a worker learns blind to the others is worth less, and a short run has no time to make that up.
+# Every copy is merged in a cycle of about this many blocks, or fewer if a run would otherwise have
+# under about so many cycles: a short run has no time to make up for what workers learn blindly.
 _CYCLE, _CYCLES_A_RUN = 32, 16
 # Where two workers have each mended an error, their sum is that error reversed. A copy that took on
 # all of it would swing to and fro for ever, so it moves by this, divided by the number of workers.
@@ -40,7 +40,7 @@ _PULL = 1.5
 _MERGE_COST, _TARGET_COST = 5, 2
 # Of all rows, at most, in all workers' copies together. A tree's plans need more of the memory, and
 # fewer rows carry its traffic.
-_TABLE_SHARE, _TREE_TABLE_SHARE = 1 / 6, 1 / 12
+_TABLE_SHARE, _TREE_TABLE_SHARE = 1 / 8, 1 / 12
 _MOST_COPIES = 32_768  # in a large vocabulary too, about so many rows have most of the traffic
 
 # The top of a tree is too busy to share at any number of workers. It is the nodes that this share
@@ -92,8 +92,8 @@ class Copying:
         settings: Settings,
     ) -> "Copying":
         """The top of the tree, and the rows whose copies save the most fetches."""
-        threads = settings.threads
-        if threads > _MOST_THREADS and not settings.hs:
+        room = _room(settings, network)
+        if not room and not settings.hs:
             return cls.nothing(network, objective)
         centres = max(traffic.kept * schedule.block_length, 1)  # in a block
         cycle_bits = round(np.log2(_blocks_a_cycle(settings, schedule) * centres))
@@ -101,21 +101,13 @@ class Copying:
         loads = _loads(network, objective, traffic, centres, schedule.max_uses)
 
         top = loads.passes >= max(_TOP_SHARE * centres, _TOP_USES)
-        wear = loads.uses / _unmerged_uses(settings, network, schedule)  # in a block
-        wear[np.flatnonzero(wear[: len(network.inputs)] > _RESTLESS_SHARE)] *= _RESTLESS_PACE
-        times = np.where(top, blocks, np.maximum(blocks * threads * wear, 1))
-        times = np.rint(times).astype(np.int64)
+        pace = np.where(top, 1, _merges_a_block(settings, network, schedule, loads.uses))
+        times = np.rint(np.maximum(blocks * pace, 1)).astype(np.int64)  # in a cycle
         savings = np.where(top, np.inf, blocks * loads.fetches - _MERGE_COST * times)
-        table_share = _TREE_TABLE_SHARE if settings.hs else _TABLE_SHARE
-        most = min(int(len(top) * table_share), _MOST_COPIES)
-        room = most // (threads - 1) if threads <= _MOST_THREADS else 0
         rows = np.flatnonzero(savings > 0)
         rows = np.sort(rows[np.argsort(-savings[rows])[: max(room, top.sum())]])
 
-        each = np.empty(len(rows), COPY)
-        each["number"], each["row"] = np.arange(len(rows)), rows
-        each["share"] = np.where(top[rows], (_TOP_OVERLAP - 1) / (threads - 1), 1)
-        each["pull"] = np.where(top[rows], 1, _PULL / threads)
+        each = _described(rows, top[rows], settings.threads)
         merges = each[_spread_evenly(times[rows])]
         return cls(*_redirected(network, objective, rows), each, merges, cycle_bits)
 
@@ -125,9 +117,26 @@ class Copying:
         return Copies(self.each, self.merges, self.cycle_bits, aligned_zeros(rows, width))
 
 
+def _room(settings: Settings, network: Network) -> int:
+    """How many rows one worker may copy. The top of a tree is copied even without room."""
+    if settings.threads > _MOST_THREADS:
+        return 0
+    share = _TREE_TABLE_SHARE if settings.hs else _TABLE_SHARE
+    most = min(int((len(network.inputs) + len(network.outputs)) * share), _MOST_COPIES)
+    return most // (settings.threads - 1)
+
+
 def _blocks_a_cycle(settings: Settings, schedule: Schedule) -> float:
     own_blocks = settings.epochs * schedule.positions / schedule.block_length / settings.threads
     return min(max(own_blocks / _CYCLES_A_RUN, 1), _CYCLE)
+
+
+def _merges_a_block(
+    settings: Settings, network: Network, schedule: Schedule, uses: Floats
+) -> Floats:
+    wear = uses / _unmerged_uses(settings, network, schedule)
+    wear[np.flatnonzero(wear[: len(network.inputs)] > _RESTLESS_SHARE)] *= _RESTLESS_PACE
+    return settings.threads * wear
 
 
 def _unmerged_uses(settings: Settings, network: Network, schedule: Schedule) -> float:
@@ -135,6 +144,14 @@ def _unmerged_uses(settings: Settings, network: Network, schedule: Schedule) -> 
     uses *= min(settings.vector_size / _STEADY_SIZE, 1)
     uses *= min(schedule.block_length / _STEADY_BLOCK, 1)
     return uses / 2 if takes_long_steps(settings, network) else uses
+
+
+def _described(rows: Ints, top: Bools, threads: int) -> np.ndarray:
+    each = np.empty(len(rows), COPY)
+    each["number"], each["row"] = np.arange(len(rows)), rows
+    each["share"] = np.where(top, (_TOP_OVERLAP - 1) / (threads - 1), 1)
+    each["pull"] = np.where(top, 1, _PULL / threads)
+    return each
 
 
 def _loads(

@@ -121,10 +121,10 @@ def test_a_copys_merges_are_evenly_spaced(long_blocks):
 
 
 @pytest.mark.parametrize("workers", [2, 3])
-def test_all_copies_together_are_at_most_a_sixth_of_the_rows(long_blocks, workers):
+def test_all_copies_together_are_at_most_an_eighth_of_the_rows(long_blocks, workers):
     _, trainer = trainer_for(workers=workers)
     rows = len(trainer.network.inputs) + len(trainer.network.outputs)
-    assert rows / 7 < (workers - 1) * len(trainer._copying.each) <= rows / 6
+    assert rows / 9 < (workers - 1) * len(trainer._copying.each) <= rows / 8
 
 
 def test_four_workers_share_their_rows(long_blocks):
