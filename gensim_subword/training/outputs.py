@@ -6,10 +6,11 @@ import numpy as np
 
 from ..foundations.arrays import Floats, Ints
 from ..foundations.huffman import Tree
-from ..foundations.kernels.plan import NOISE_USES, Objective
+from ..foundations.kernels.plan import Objective
 from ..foundations.sampling import alias_table, noise_shares
 from ..foundations.settings import Settings
 from .layout import new_rows, start_randomly
+from .schedule import noise_uses
 
 # A smaller corpus would memorise random output rows, so it gets shorter ones.
 _WORDS_TO_DROWN_NOISE = 2_000_000
@@ -92,7 +93,7 @@ class OutputTable:
             window=settings.window,
             shrink_windows=settings.shrink_windows,
             negative=settings.negative,
-            noise_uses=NOISE_USES,
+            noise_uses=noise_uses(settings),
             noise=np.insert(aliases, 1, np.arange(len(aliases)), axis=1),
             path_starts=tree.starts.astype(np.int64),
             path_rows=(tree.nodes + self._first_node).astype(np.uint32),

@@ -11,7 +11,7 @@ from ..foundations.kernels.plan import Epoch
 from ..foundations.kernels.rounds import PHASES, Round, new_ledger, new_round, run_rounds
 from ..foundations.kernels.workspace import new_workspace
 from ..foundations.settings import Settings
-from .schedule import LONG_STEP, Schedule, held_span, takes_long_steps
+from .schedule import LONG_STEP, Schedule, held_span, takes_long_steps, target_push
 from .trainer import Trainer, Worker
 
 BLOCKS_A_ROUND = 8  # and so the most workers that can be used
@@ -72,7 +72,8 @@ def _stable_length(settings: Settings, positions: int, crosstalk: float, long_st
         return 2 * held_span(settings, positions, crosstalk, holders=2) // BLOCKS_A_ROUND
 
     if not long_steps:
-        return length_for(positions)
+        # Targets wait for the round's end too, so harder pushes on them need shorter blocks still.
+        return min(length_for(positions), int(length_for(sys.maxsize) / target_push(settings)))
     # Even a rare word, which a free worker writes back at once, waits for the round's end.
     steps = LONG_STEP * (4 if settings.sg else 2)
     return min(length_for(positions) // LONG_STEP, length_for(sys.maxsize) // steps)

@@ -1,4 +1,4 @@
-"""The order of work: blocks, their turns, the step size, and how long a word is held."""
+"""The order of work: blocks, their turns, the step size, and how long rows are held."""
 
 import math
 from collections.abc import Iterator
@@ -34,6 +34,8 @@ LONG_STEP = 4  # how many ordinary steps one under the sum rule counts as
 # A small corpus is learned in few steps, so a worker holds back at most this share of it.
 _HELD_SHARE = 1 / 400
 _SMALL_CORPUS = 500_000  # positions; up to here speed matters little, and blocks get no slack
+# Centres that one set of negatives serves at gensim's defaults. At 32, GCIDE loses two points.
+_NOISE_USES = 8
 
 
 @dataclass(frozen=True)
@@ -108,9 +110,25 @@ def held_span(
 
 
 def crowd(settings: Settings, holders: int) -> float:
-    """The holders, each counted by how much harder than gensim's default it pushes a word."""
-    push = settings.alpha / 0.025 * (settings.window / 5 if settings.sg else 1 / 2)
-    return max(holders, 2) * max(push, 1)
+    """The holders, each counted by how hard it pushes a word."""
+    return max(holders, 2) * _push(settings)
+
+
+def noise_uses(settings: Settings) -> int:
+    """Reuse makes a negative's steps come in bursts, whose noise grows as the push squared."""
+    push = target_push(settings)
+    return 2 ** int(math.log2(max(_NOISE_USES / push / push, 1)))
+
+
+def target_push(settings: Settings) -> float:
+    """In skip-gram a whole window moves each target at once. In CBOW, one input does."""
+    return _push(settings) if settings.sg else 1
+
+
+def _push(settings: Settings) -> float:
+    """How many times harder than in gensim's default skip-gram a row is pushed; at least 1."""
+    reach = settings.window * (1 if settings.shrink_windows else 2)
+    return max(settings.alpha / 0.025 * (reach / 5 if settings.sg else 1 / 2), 1)
 
 
 def affordable_length(settings: Settings, longest_sentence: int) -> int:

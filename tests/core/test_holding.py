@@ -5,8 +5,8 @@ import dataclasses
 import pytest
 from gensim.test.utils import datapath
 
-from gensim_subword import FastText
-from gensim_subword.training import schedule
+from gensim_subword import FastText, Word2Vec
+from gensim_subword.training import outputs, schedule
 from gensim_subword.training.schedule import Schedule
 
 
@@ -63,6 +63,28 @@ def test_rounds_as_long_as_a_large_corpus_gets_are_stable_under_the_sum_rule(mod
     monkeypatch.setattr(schedule, "_HELD_SHARE", 1)
     rounds = FastText(reproducible=True, **settings)
     assert rounds.epoch_losses[0] == pytest.approx(free.epoch_losses[0], rel=0.06)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "push",
+    [{}, {"window": 10}, {"window": 20}, {"alpha": 0.05}, {"shrink_windows": False}],
+    ids=str,
+)
+def test_reused_negatives_leave_as_good_a_model_as_fresh_ones(push, monkeypatch):
+    """The step size stays high, as it does for most of a long run, so the noise is left to see."""
+    corpus = datapath("head500.noblanks.cor")
+    monkeypatch.setattr(schedule, "_HELD_SHARE", 1)  # short blocks would reuse no negatives
+
+    def final_loss():
+        settings = {"sg": 1, "workers": 1, "epochs": 2, "min_alpha": push.get("alpha", 0.025)}
+        model = Word2Vec(corpus_file=corpus, **settings, **push)
+        model.train(corpus_file=corpus, epochs=1, start_alpha=1e-9, end_alpha=1e-9)
+        return model.epoch_losses[-1]
+
+    reused = final_loss()
+    monkeypatch.setattr(outputs, "noise_uses", lambda _: 1)
+    assert reused == pytest.approx(final_loss(), rel=0.025)
 
 
 def test_a_step_size_gives_a_usable_model_or_an_error(lee_file):

@@ -68,8 +68,7 @@ class Plan(NamedTuple):
 
 # Fetching negatives' rows from memory would be most of the work, so a set of them serves several
 # centres while it is cached. Those are far enough apart that a context word meets different sets.
-# At 32 uses GCIDE's scores fall by two points; at 8 they do not move.
-NOISE_SETS, NOISE_USES = 16, 8
+NOISE_SETS = 16
 
 
 def most_targets(objective: Objective) -> int:
