@@ -59,6 +59,7 @@ CASES = {
     "300-dimensions": Case({"sg": 1, "vector_size": 300}),
     "15-negatives": Case({"sg": 1, "negative": 15}),
     "window-10": Case({"sg": 1, "window": 10}),
+    "double-alpha": Case({"sg": 1, "alpha": 0.05}),
     "one-worker": Case({"sg": 1, "workers": 1}),
     "tenfold": Case({"sg": 1}, tenfold=True),
     "fasttext": Case({"sg": 1}, (Entrant("ours"), *_FASTTEXT)),
