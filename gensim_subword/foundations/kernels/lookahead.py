@@ -3,14 +3,14 @@
 from ..arrays import Floats
 from .compiling import inlined, keep_loops_rolled
 from .lanes import row_of
-from .memory import address_of, prefetch, prefetch_four, prefetch_row
+from .memory import address_of, prefetch, prefetch_six, prefetch_row
 from .pacing import catch_up, request
 from .plan import Objective, Plan, draws_negatives
 from .step import TARGETS
 from .workspace import Network, Workspace
 
 # Words between the request for something and its use: a held vector, a row, and the plan itself.
-_HELD_AHEAD, _AHEAD, _PLAN_AHEAD = 3, 10, 20
+_HELD_AHEAD, _AHEAD, _PLAN_AHEAD = 4, 14, 24
 
 
 @inlined
@@ -67,7 +67,7 @@ def look_ahead(
             _request_row(network.outputs, plan.targets[plan.groups[centre], 0], work)
     entering, leaving = centre + objective.window, centre - objective.window
     if entering + _AHEAD < size:
-        prefetch_four(address_of(network.parts, work.entries[entering + _AHEAD].start))
+        prefetch_six(address_of(network.parts, work.entries[entering + _AHEAD].start))
         earlier = work.earlier[entering - _AHEAD + _HELD_AHEAD]
         if earlier >= 0:
             prefetch_row(work.held, work.slots[earlier])

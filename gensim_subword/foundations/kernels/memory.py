@@ -34,7 +34,8 @@ def _prefetcher(lines: int, for_writing: bool = False) -> Any:
     return prefetch
 
 
-prefetch, prefetch_four = _prefetcher(1), _prefetcher(4)
+# Six lines hold the list of a long word's parts, wherever in a line it starts.
+prefetch, prefetch_six = _prefetcher(1), _prefetcher(6)
 
 
 @intrinsic

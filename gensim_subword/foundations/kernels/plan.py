@@ -94,6 +94,7 @@ def new_plan(objective: Objective, block_length: int, longest_sentence: int) -> 
 
 _DRAWS_A_POSITION = 1 << 14  # above the limit on `negative`, so that no two draws share a counter
 _KEEP, _WINDOW, _NOISE = 0, 1, 2
+_AHEAD = 12  # centres between a prefetch and its use
 
 
 @inlined
@@ -172,6 +173,17 @@ def _draw_negatives(objective: Objective, key: np.uint64, position: int, negativ
 
 
 @inlined
+def _fetch_noise(objective: Objective, key: np.uint64, plan: Plan, i: int, first: int) -> None:
+    """Training has pushed the alias table out of the cache since the last plan."""
+    keep_loops_rolled()
+    prefetch(address_of(objective.noise, np.int64(plan.words[i])))
+    if draws_negatives(objective, i - first):
+        for n in range(objective.negative):
+            word = _below(draw(key, plan.positions[i], _NOISE + n), len(objective.noise))
+            prefetch(address_of(objective.noise, word))
+
+
+@inlined
 def _put(plan: Plan, at: int, row: int, label: float) -> None:
     group = np.uint64(at) // np.uint64(TARGETS)
     lane = np.uint64(at) - group * np.uint64(TARGETS)
@@ -226,6 +238,7 @@ def plan_block(
             next_batch = batch_start + epoch.batch
         plan.alphas[i] = alpha
 
+        _fetch_noise(objective, epoch.key, plan, min(i + _AHEAD, last - 1), first)
         negatives = plan.negatives[(i - first) % NOISE_SETS]
         if draws_negatives(objective, i - first):
             _draw_negatives(objective, epoch.key, plan.positions[i], negatives)

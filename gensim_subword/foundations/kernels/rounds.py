@@ -14,7 +14,7 @@ from .block import train_centre
 from .compiling import inlined, keep_loops_rolled, kernel
 from .epoch import BLOCKS, KEPT, LOSS, PREDICTIONS, STOP
 from .lanes import LANES, load, multiply_add, store, total, zeros
-from .memory import address_of, claim_row, fetch_add, peek, prefetch_four, prefetch_row
+from .memory import address_of, claim_row, fetch_add, peek, prefetch_six, prefetch_row
 from .merge import merge_scale
 from .plan import Epoch, Objective, Plan, Text, plan_block
 from .rows import add_row, compose, copy_row
@@ -27,7 +27,7 @@ _PHASES_DONE, _TICKETS = 16, 24
 # Looks at `_PHASES_DONE`, for each position of a block, before a thread gives up its core. It is
 # about as long as the block takes.
 _PATIENCE = 1000
-_AHEAD = 6  # rows between a prefetch and its use
+_AHEAD = 12  # rows between a prefetch and its use
 _NO_KEY = -1  # of a slot that has been merged into another
 _ONE = np.float32(1)
 
@@ -109,7 +109,7 @@ def _copy_words(network: Network, keys: Ints, held: Floats, ledger: Ledger, comp
     keep_loops_rolled()
     for slot in range(FIRST_FREE_ROW, len(keys)):
         later = keys[min(slot + _AHEAD, len(keys) - 1)]
-        prefetch_four(address_of(network.parts, network.words[later].start))
+        prefetch_six(address_of(network.parts, network.words[later].start))
         soon = keys[min(slot + 1, len(keys) - 1)]
         if not ledger.places[soon]:
             for part in range(network.words[soon].start, network.words[soon].stop):
@@ -265,7 +265,7 @@ def _spread_words(network: Network, shared: Round, ledger: Ledger) -> None:
         for slot in range(block * shared.capacity + FIRST_FREE_ROW, stop):
             word, soon = shared.keys[slot], shared.keys[min(slot + _AHEAD, stop - 1)]
             if 0 <= soon < words:
-                prefetch_four(address_of(network.parts, network.words[soon].start))
+                prefetch_six(address_of(network.parts, network.words[soon].start))
             if 0 <= word < words:
                 for at in range(network.words[word].start, network.words[word].stop):
                     part, move = network.parts[at], moves[count]
