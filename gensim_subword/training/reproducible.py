@@ -21,6 +21,8 @@ _SHORT_BLOCK, _SHORT_BLOCK_OVERLAP, _OVERLAP, _LONG_STEP_OVERLAP = 256, 2.0, 1.4
 # Longer blocks share more work, and overshoot sooner. CBOW with negatives takes the gentlest steps:
 # up to gensim's default `alpha * window` it bears twice this.
 _LONGEST_BLOCK, _GENTLE_PUSH = 1024, 0.125
+# Beyond this, blocks would be so much shorter than their windows that copying became the whole job.
+_HARDEST_PUSH = 4
 _NAP = 1e-4  # seconds for which a waiting thread leaves its core to the others
 
 
@@ -73,7 +75,8 @@ def _stable_length(settings: Settings, positions: int, crosstalk: float, long_st
 
     if not long_steps:
         # Targets wait for the round's end too, so harder pushes on them need shorter blocks still.
-        return min(length_for(positions), int(length_for(sys.maxsize) / target_push(settings)))
+        push = min(target_push(settings), _HARDEST_PUSH)
+        return min(length_for(positions), int(length_for(sys.maxsize) / push))
     # Even a rare word, which a free worker writes back at once, waits for the round's end.
     steps = LONG_STEP * (4 if settings.sg else 2)
     return min(length_for(positions) // LONG_STEP, length_for(sys.maxsize) // steps)

@@ -3,7 +3,7 @@
 from ..arrays import Floats
 from .compiling import inlined, keep_loops_rolled
 from .lanes import row_of
-from .memory import address_of, prefetch, prefetch_six, prefetch_row
+from .memory import address_of, prefetch, prefetch_row, prefetch_six
 from .pacing import catch_up, request
 from .plan import Objective, Plan, draws_negatives
 from .step import TARGETS

@@ -14,7 +14,7 @@ from .block import train_centre
 from .compiling import inlined, keep_loops_rolled, kernel
 from .epoch import BLOCKS, KEPT, LOSS, PREDICTIONS, STOP
 from .lanes import LANES, load, multiply_add, store, total, zeros
-from .memory import address_of, claim_row, fetch_add, peek, prefetch_six, prefetch_row
+from .memory import address_of, claim_row, fetch_add, peek, prefetch_row, prefetch_six
 from .merge import merge_scale
 from .plan import Epoch, Objective, Plan, Text, plan_block
 from .rows import add_row, compose, copy_row
