@@ -24,7 +24,7 @@ _SUM_RULE = {"composition": "sum", "whole_word_ngram": False}
 # The modes, the number of pairs, and the settings above and below the line.
 _COMPARISONS: dict[str, tuple[Any, int, dict[str, Any], dict[str, Any]]] = {
     "workers": (({"sg": 1}, {"sg": 0}), 31, {"workers": 1}, {"workers": 2}),
-    "sum-rule": (MODES, 7, {"workers": 2, **_SUM_RULE}, {"workers": 2}),
+    "sum-rule": (MODES, 21, {"workers": 2, **_SUM_RULE}, {"workers": 2}),
 }
 _SAME_DIE = 120  # nanoseconds a hop, at most
 _Timer = Callable[[], float]
