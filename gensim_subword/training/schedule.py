@@ -31,6 +31,7 @@ _PROSE_CROSSTALK, _EXCESS_WEIGHT = 0.004, 8
 # holds back only one part in `_SLACK` of its changes. A tree's steps are longer, and allow less.
 _MOST_USES, _SLACK, _TREE_SLACK = 8, 6, 2
 LONG_STEP = 4  # how many ordinary steps one under the sum rule counts as
+_MOST_LONG_USES, _MOST_GENTLE_LONG_USES = 4, 6
 # A small corpus is learned in few steps, so a worker holds back at most this share of it.
 _HELD_SHARE = 1 / 400
 _SMALL_CORPUS = 500_000  # positions; up to here speed matters little, and blocks get no slack
@@ -54,8 +55,9 @@ class Schedule:
         uses = _HELD_USES / crowd(settings, holders)
         most_uses, slack = _MOST_USES, _TREE_SLACK if settings.hs else _SLACK
         if takes_long_steps(settings, network):
-            # Such a word settles within a few uses. Skip-gram with a tree settles it soonest.
-            uses, most_uses = uses / LONG_STEP, most_uses // 2
+            # Such a word settles within a few uses: sooner in skip-gram or a tree, soonest in both.
+            uses /= LONG_STEP
+            most_uses = _MOST_LONG_USES if settings.sg or settings.hs else _MOST_GENTLE_LONG_USES
             slack = 1 if settings.sg and settings.hs else slack
         span = held_span(settings, positions, crosstalk, holders, slack)
         longest = affordable_length(settings, corpus.longest_sentence)
