@@ -163,12 +163,20 @@ def draws_negatives(objective: Objective, centre: int) -> bool:
 
 
 @inlined
+def _noise_draw(
+    objective: Objective, key: np.uint64, position: int, n: int
+) -> tuple[int, np.uint32]:
+    """For a position's n-th negative: a word of the alias table, and 32 bits for its threshold."""
+    bits = draw(key, position, _NOISE + n)
+    return _below(bits, len(objective.noise)), np.uint32(bits)
+
+
+@inlined
 def _draw_negatives(objective: Objective, key: np.uint64, position: int, negatives: Ints) -> None:
     keep_loops_rolled()
     for n in range(objective.negative):
-        bits = draw(key, position, _NOISE + n)
-        word = _below(bits, len(objective.noise))
-        aliased = np.uint32(bits) >= objective.noise[word, 0]
+        word, chance = _noise_draw(objective, key, position, n)
+        aliased = chance >= objective.noise[word, 0]
         negatives[n] = objective.noise[word, 1 + aliased]  # a branch would wait for the table
 
 
@@ -179,7 +187,7 @@ def _fetch_noise(objective: Objective, key: np.uint64, plan: Plan, i: int, first
     prefetch(address_of(objective.noise, np.int64(plan.words[i])))
     if draws_negatives(objective, i - first):
         for n in range(objective.negative):
-            word = _below(draw(key, plan.positions[i], _NOISE + n), len(objective.noise))
+            word, _ = _noise_draw(objective, key, plan.positions[i], n)
             prefetch(address_of(objective.noise, word))
 
 
