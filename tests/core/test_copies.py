@@ -5,9 +5,10 @@ from collections import Counter
 import numba
 import numpy as np
 import pytest
+from core.final_loss import final_loss
 from gensim.test.utils import datapath
 
-from gensim_subword import FastText, Word2Vec
+from gensim_subword import FastText
 from gensim_subword.foundations.kernels.copies import merge_all, take_copies
 from gensim_subword.foundations.kernels.workspace import FIRST_FREE_ROW, new_workspace
 from gensim_subword.training import copying, schedule
@@ -146,13 +147,8 @@ def test_workers_with_copies_learn_what_one_worker_does(mode, rule, long_blocks)
 )
 def test_the_last_merges_leave_as_good_a_model_as_one_worker_does(run, long_blocks):
     """The loss in training cannot show this, for each worker sees only its own mending."""
-
-    def final_loss(workers):
-        model = Word2Vec(corpus_file=CORPUS, sg=1, workers=workers, **run)
-        model.train(corpus_file=CORPUS, epochs=1, start_alpha=1e-9, end_alpha=1e-9)
-        return model.epoch_losses[-1]
-
-    assert [final_loss(2), final_loss(3)] == pytest.approx([final_loss(1)] * 2, rel=0.05)
+    one, two, three = (final_loss(CORPUS, workers=n, **run) for n in (1, 2, 3))
+    assert [two, three] == pytest.approx([one, one], rel=0.05)
 
 
 def test_frozen_rows_come_back_from_their_copies_unchanged(long_blocks):

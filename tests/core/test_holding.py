@@ -3,9 +3,10 @@
 import dataclasses
 
 import pytest
+from core.final_loss import final_loss
 from gensim.test.utils import datapath
 
-from gensim_subword import FastText, Word2Vec
+from gensim_subword import FastText
 from gensim_subword.training import outputs, schedule
 from gensim_subword.training.schedule import Schedule
 
@@ -75,16 +76,10 @@ def test_reused_negatives_leave_as_good_a_model_as_fresh_ones(push, monkeypatch)
     """The step size stays high, as it does for most of a long run, so the noise is left to see."""
     corpus = datapath("head500.noblanks.cor")
     monkeypatch.setattr(schedule, "_HELD_SHARE", 1)  # short blocks would reuse no negatives
-
-    def final_loss():
-        settings = {"sg": 1, "workers": 1, "epochs": 2, "min_alpha": push.get("alpha", 0.025)}
-        model = Word2Vec(corpus_file=corpus, **settings, **push)
-        model.train(corpus_file=corpus, epochs=1, start_alpha=1e-9, end_alpha=1e-9)
-        return model.epoch_losses[-1]
-
-    reused = final_loss()
+    settings = {"workers": 1, "epochs": 2, "min_alpha": push.get("alpha", 0.025), **push}
+    reused = final_loss(corpus, **settings)
     monkeypatch.setattr(outputs, "noise_uses", lambda _: 1)
-    assert reused == pytest.approx(final_loss(), rel=0.025)
+    assert reused == pytest.approx(final_loss(corpus, **settings), rel=0.025)
 
 
 def test_a_step_size_gives_a_usable_model_or_an_error(lee_file):
