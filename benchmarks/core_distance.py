@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numba
 import numpy as np
 
-from gensim_subword.foundations.arrays import Ints
-from gensim_subword.foundations.kernels.memory import fetch_add, peek
+from gensim_subword.arrays import Ints
+from gensim_subword.simd.memory import fetch_add, peek
 
 _HOPS = 40_000
 

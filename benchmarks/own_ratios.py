@@ -7,7 +7,6 @@ An epoch takes seconds, so both sides of a pair meet much the same load from a s
 
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -31,18 +30,15 @@ _Timer = Callable[[], float]
 
 
 def _epoch_timer(corpus: Path, settings: dict[str, Any]) -> _Timer:
-    """Each call trains an epoch. As in a real run, they share one trainer and its memory."""
-    model = FastText(**settings)  # of five epochs: a shorter run would merge its copies more often
-    encoded = model._read(None, corpus)
-    model._build_from(encoded, model._settings, update=False, trim_rule=None)
-    trainer = model._new_trainer(encoded)
-    epoch = model._plan_epoch(trainer, 0)
-    trainer.run(epoch)
+    """Each call trains an epoch."""
+    model = FastText(**settings)
+    model.build_vocab(encoded := model.read_corpus(corpus_file=corpus))
+    model.train(encoded, epochs=1)
 
     def seconds() -> float:
-        started = time.perf_counter()
-        trainer.run(epoch)
-        return time.perf_counter() - started
+        before = model.total_train_time
+        model.train(encoded, epochs=1, start_alpha=0.025, end_alpha=0.02)
+        return model.total_train_time - before
 
     return seconds
 

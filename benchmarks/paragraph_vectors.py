@@ -14,7 +14,7 @@ import gensim
 import numpy as np
 
 from gensim_subword import Doc2Vec, TaggedDocument
-from gensim_subword.foundations.tokenizers import words
+from gensim_subword.corpus.tokenizers import words
 
 from .text_sets import Paragraphs, Search
 

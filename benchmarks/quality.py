@@ -5,8 +5,8 @@ from pathlib import Path
 
 from gensim.models import KeyedVectors
 
-from gensim_subword.boundary.question_sets import read_set, shipped_sets
-from gensim_subword.boundary.scoring import Scorer
+from gensim_subword.evaluation.question_sets import read_set, shipped_sets
+from gensim_subword.evaluation.scoring import Scorer
 
 COLUMNS = ("Rare Words", "MEN", "WS-353", "SimLex", "Typos", "Analogies")
 

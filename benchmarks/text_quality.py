@@ -18,7 +18,7 @@ import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from gensim_subword import Doc2Vec, FastText, TextEncoder, Word2Vec, load
-from gensim_subword.foundations.tokenizers import words
+from gensim_subword.corpus.tokenizers import words
 
 from .paragraph_vectors import MODES, SETTINGS, infer, tagged
 from .text_sets import Encode, Paragraphs, Questions, Search, Sentences

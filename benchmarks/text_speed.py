@@ -12,7 +12,7 @@ from pathlib import Path
 
 import gensim_subword
 from gensim_subword import TextEncoder
-from gensim_subword.foundations.tokenizers import words
+from gensim_subword.corpus.tokenizers import words
 
 from .text_sets import Search, Sentences
 

@@ -5,8 +5,8 @@ import logging
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .foundations.errors import UnknownWordError as UnknownWordError
-    from .foundations.tokenizers import letter_trigrams as letter_trigrams
+    from .corpus.tokenizers import letter_trigrams as letter_trigrams
+    from .errors import UnknownWordError as UnknownWordError
     from .models.doc2vec import Doc2Vec as Doc2Vec
     from .models.doc2vec import TaggedDocument as TaggedDocument
     from .models.fasttext import FastText as FastText
@@ -16,16 +16,18 @@ if TYPE_CHECKING:
     from .models.loading import save_facebook_model as save_facebook_model
     from .models.word2vec import Word2Vec as Word2Vec
     from .text.encoder import TextEncoder as TextEncoder
+    from .vectors.subword_vectors import SubwordVectors as SubwordVectors
 
 # Loaded on first use, so that `gensim-subword --help` does not wait for gensim and numba.
 _HOMES = {
     "Doc2Vec": "models.doc2vec",
     "FastText": "models.fasttext",
+    "SubwordVectors": "vectors.subword_vectors",
     "TaggedDocument": "models.doc2vec",
     "TextEncoder": "text.encoder",
-    "UnknownWordError": "foundations.errors",
+    "UnknownWordError": "errors",
     "Word2Vec": "models.word2vec",
-    "letter_trigrams": "foundations.tokenizers",
+    "letter_trigrams": "corpus.tokenizers",
     "load": "models.loading",
     "load_facebook_model": "models.loading",
     "load_facebook_vectors": "models.loading",

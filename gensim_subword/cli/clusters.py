@@ -1,14 +1,14 @@
 """The flags that send a command to a Dask cluster, and what the commands do there."""
 
-import logging
 import sys
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
+
+from .notes import showing_warnings
 
 if TYPE_CHECKING:
     from ..models.fasttext import FastText
@@ -90,23 +90,11 @@ def embed_on_cluster(
 
 @contextmanager
 def _client(scheduler: str | None, local_cluster: int | None) -> Iterator[Any]:
-    """Also shows what the job has to say of lost workers, resuming and the like."""
     from .. import cluster
 
-    logger, handler = logging.getLogger(cluster.__name__), _Notes(logging.WARNING)
-    logger.addHandler(handler)
-    try:
-        with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_: logger.warning("%s", message)
-            if local_cluster is None:
-                yield scheduler
-            else:
-                with cluster.local_cluster(local_cluster) as client:
-                    yield client
-    finally:
-        logger.removeHandler(handler)
-
-
-class _Notes(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        click.echo(f"warning: {record.getMessage()}", err=True)
+    with showing_warnings():
+        if local_cluster is None:
+            yield scheduler
+        else:
+            with cluster.local_cluster(local_cluster) as client:
+                yield client

@@ -7,8 +7,13 @@ from typing import Any
 import click
 import numpy as np
 
-from ..foundations.files import check_writable
-from .formats import OURS, format_flag, format_of, size_of
+from ..files import check_writable
+from ..formats.native import write_halved
+from ..formats.registry import OURS, Format, format_named
+from ..formats.shrinking import commonest, without_filler
+from ..models.loading import load, load_model
+from ..weights.state import ModelState
+from .options import format_flag, size_of
 
 _SAMPLE = 20_000  # words on which the error is measured
 
@@ -34,53 +39,40 @@ def command(
 
     SOURCE is ours, fastText's, word2vec's or gensim's; its contents tell which.
     """
-    format_name = format_name or format_of(target)
-    if float16 and format_name != OURS:
-        raise click.UsageError(f"--float16 needs our own format, and {target} is {format_name}")
+    chosen = format_named(target, format_name)
+    if float16 and chosen is not OURS:
+        raise click.UsageError(f"--float16 needs our own format, and {target} is {chosen.name}")
     check_writable(target)
 
-    from ..models.loading import load
-    from ..models.writing import write_halved, write_model
-
-    model = load(source, "r", allow_pickle=allow_pickle, encoding=encoding)
+    model = load_model(source, allow_pickle, encoding)
     before = size_of(source, *source.parent.glob(f"{glob.escape(source.name)}.*.np[yz]"))
-    smaller = _shrunk(model, keep, format_name)
-    if float16:
-        write_halved(smaller, target)
-    else:
-        write_model(smaller, target, format_name)
+    smaller = _shrunk(model.to_state(), keep, chosen)
+    (write_halved if float16 else chosen.write)(smaller, target)
     click.echo(f"Read {source}: {len(model.wv):,} words, {before}")
-    click.echo(f"Wrote {target} ({format_name}): {len(smaller.wv):,} words, {size_of(target)}")
+    click.echo(
+        f"Wrote {target} ({chosen.name}): {len(smaller.vocabulary):,} words, {size_of(target)}"
+    )
 
-    words_only = format_name.startswith("word2vec")
     if keep or float16:
-        written = load(target, "r").wv if float16 else smaller.wv
+        written = load(target, "r").wv if float16 else model.from_state(smaller).wv
         dropped = [word for word in model.wv.index_to_key if word not in written.key_to_index]
         click.echo(f"Words kept: {_error(model.wv, written, written.index_to_key)}")
-        if dropped and model.bucket and not words_only:
+        if dropped and model.bucket and chosen.ngrams:
             click.echo(f"Words dropped, now made from pieces: {_error(model.wv, written, dropped)}")
         elif dropped:
             click.echo(f"Words dropped: {len(dropped):,}, which now have no vector")
-    if model._KIND == "Doc2Vec" and format_name not in (OURS, "gensim"):
+    if smaller.documents is not None and not chosen.documents:
         click.echo("This format holds only words, so the documents' vectors were left out.")
-    if words_only and model.bucket:
+    if not chosen.ngrams and model.bucket:
         click.echo("This format holds no pieces, so unseen words will have no vector.")
 
 
-def _shrunk(model: Any, keep: int | None, format_name: str) -> Any:
-    from ..training.shrinking import commonest, without_filler
-
-    if model._KIND == "Doc2Vec":
-        if keep:
-            raise click.UsageError("--keep is for word models, and this is a Doc2Vec")
-        return model
-    state = original = model._state()
-    if keep and keep < len(model.wv):
-        # The peers' files have a row for every bucket, so dropping pieces would save nothing.
-        state = commonest(state, keep, format_name in ("fasttext", "gensim", "gensim-vectors"))
-    if format_name == OURS:
-        state = without_filler(state)
-    return model if state is original else model._with_state(state)
+def _shrunk(state: ModelState, keep: int | None, chosen: Format) -> ModelState:
+    if keep and state.documents is not None:
+        raise click.UsageError("--keep is for word models, and this is a Doc2Vec")
+    if keep and keep < len(state.vocabulary):
+        state = commonest(state, keep, chosen.every_bucket)
+    return without_filler(state) if chosen is OURS else state
 
 
 def _error(before: Any, after: Any, words: list[Any]) -> str:

@@ -8,14 +8,14 @@ import click
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
-from ..foundations.arrays import Floats
-from ..foundations.files import check_writable, open_text, replacing
-from ..foundations.tokenizers import TOKENIZERS
-from ..models.loading import load
+from ..arrays import Floats
+from ..corpus.records import count_rows, read_batches
+from ..corpus.tokenizers import TOKENIZERS
+from ..files import check_encoding, check_writable, open_text, replacing
+from ..models.loading import load_model
 from ..text.encoder import TextEncoder
 from ..text.inputs import Text
 from ..text.sinks import choose_writer
-from ..text.sources import count_rows, read_batches
 from ..text.stop_words import StopWords
 from ..text.weighting import METHODS
 from .clusters import cluster_flags, embed_on_cluster, wants_cluster
@@ -74,13 +74,10 @@ def command(
     i of TEXTS; a row with no usable word gets zeros. On a cluster TEXTS may be a folder, and the
     output keeps its columns.
     """
-    try:
-        "".encode(encoding)
-    except LookupError:
-        raise ValueError(f"--encoding {encoding!r} is not one that Python knows") from None
+    check_encoding(encoding)
 
     def open_encoder() -> TextEncoder:
-        wv, words = load(model, mmap="r", allow_pickle=allow_pickle).wv, _stop_words(stop_words)
+        wv, words = load_model(model, allow_pickle).wv, _stop_words(stop_words)
         return TextEncoder(wv, method, stop_words=words, tokenizer=tokenizer, workers=workers).fit()
 
     if wants_cluster(scheduler, local_cluster, no_header=no_header, quoted=quoted):

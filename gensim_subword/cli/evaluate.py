@@ -5,8 +5,8 @@ import json
 
 import click
 
-from ..boundary.question_sets import read_set, shipped_sets
-from ..boundary.scoring import ANALOGY_WORDS, Score, Scorer
+from ..evaluation.question_sets import read_set, shipped_sets
+from ..evaluation.scoring import ANALOGY_WORDS, Score, Scorer
 from . import queries
 
 _MEASURES = {"similarity": "Spearman × 100", "typos": "% in top 10", "analogies": "% right"}

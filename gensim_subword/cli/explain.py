@@ -9,8 +9,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ..training.crowding import ACCEPTABLE_COLLISIONS, Crowding
-from ..training.diagnostics import Explanation, Piece
+from ..vectors.crowding import ACCEPTABLE_COLLISIONS, Crowding
+from ..vectors.explain import Explanation, Piece
 from . import queries
 from .queries import shown
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from ..foundations.errors import UnknownWordError
+from ..errors import UnknownWordError
 from . import queries
 from .queries import shown
 

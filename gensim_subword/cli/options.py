@@ -1,12 +1,14 @@
-"""The models' arguments as flags, for every command that trains."""
+"""The flags that commands share: the models' arguments, and the format to write."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
-from ..foundations.settings import Settings
-from ..foundations.tokenizers import TOKENIZERS
+from ..corpus.tokenizers import TOKENIZERS
+from ..formats.registry import FORMATS, OURS
+from ..settings import Settings
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -41,6 +43,23 @@ _FLAGS: dict[str, tuple[Any, str]] = {
     "encoding": (str, "The corpus's text encoding."),
     "tokenizer": (click.Choice(list(TOKENIZERS)), "'words' lower-cases and splits raw prose."),
 }
+
+
+format_flag = click.option(
+    "--to",
+    "format_name",
+    type=click.Choice(list(FORMATS)),
+    metavar="FORMAT",
+    help="The format to write. Left out, the name chooses: "
+    + ", ".join(f"{ending} is {each.name}" for each in FORMATS.values() for ending in each.endings)
+    + f", and any other is {OURS.name}, our own.",
+)
+
+
+def size_of(*paths: Path) -> str:
+    size = sum(path.stat().st_size for path in paths)
+    unit, name = next(pair for pair in ((1e9, "GB"), (1e6, "MB"), (0, "kB")) if size >= pair[0])
+    return f"{size / (unit or 1e3):,.1f} {name}"
 
 
 def settings_flags(*without: str, **defaults: object) -> Callable[[Command], Command]:

@@ -8,9 +8,9 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
-from ..foundations.tokenizers import TOKENIZERS
-from ..models.loading import load
-from ..training.diagnostics import Explanation
+from ..corpus.tokenizers import TOKENIZERS
+from ..models.loading import load_model
+from ..vectors.explain import Explanation
 
 # Past this share, an accident moves a vector by enough to change its neighbours.
 _WORRYING_ACCIDENTS = 0.2
@@ -29,7 +29,7 @@ def topn_option(default: int) -> Callable[..., Any]:
 
 
 def open_vectors(model: str, allow_pickle: bool) -> Any:
-    return load(model, mmap="r", allow_pickle=allow_pickle).wv
+    return load_model(model, allow_pickle).wv
 
 
 def tokens_of(wv: Any, query: str) -> list[str]:

@@ -10,12 +10,12 @@ import click
 from rich.console import Console
 from rich.progress import track
 
-from ..foundations.errors import DivergenceError
-from ..foundations.files import check_writable
-from ..foundations.settings import Settings
-from ..foundations.text_files import encode_files
-from ..models.sweep import Trial, run_trial, warm_up
-from ..training.held_out import HeldOut, hold_out
+from ..corpus.text_files import encode_files
+from ..errors import DivergenceError
+from ..evaluation.held_out import HeldOut, hold_out
+from ..evaluation.sweep import Trial, run_trial, warm_up
+from ..files import check_writable
+from ..settings import Settings
 from . import queries, sweep_plot
 from .options import given_settings, settings_flags
 

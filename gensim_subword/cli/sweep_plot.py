@@ -4,8 +4,8 @@ import importlib.util
 import itertools
 from pathlib import Path
 
-from ..foundations.files import replacing
-from ..models.sweep import Trial
+from ..evaluation.sweep import Trial
+from ..files import replacing
 
 _FORMATS = ".png", ".svg", ".pdf"
 _PANELS = {

@@ -8,10 +8,15 @@ from typing import Any
 
 import click
 
-from ..foundations.files import check_writable
+from ..evaluation.examples import shipped_file
+from ..files import check_writable
+from ..formats.checkpoint import Checkpoint
+from ..formats.registry import format_named
+from ..models.fasttext import FastText
+from ..models.loading import load_model
 from .clusters import cluster_flags, train_on_cluster, wants_cluster
-from .formats import format_flag, format_of, size_of
-from .options import given_settings, settings_flags
+from .notes import showing_warnings
+from .options import format_flag, given_settings, settings_flags, size_of
 
 # fastText's own defaults. gensim's leave every word of a book pointing the same way.
 _PROSE: dict[str, Any] = {"tokenizer": "words", "sg": 1, "alpha": 0.05, "sample": 1e-4}
@@ -80,9 +85,6 @@ def command(
     if shards is not None and scheduler is None and local_cluster is None:
         raise click.UsageError("--shards needs --scheduler or --local-cluster")
 
-    from ..models.loading import load
-    from ..models.writing import write_model
-
     given, started = given_settings(options), time.perf_counter()
     settings = _with_prose_defaults(given, prose) if prose or not corpus else given
     prose = prose or not corpus
@@ -90,7 +92,7 @@ def command(
         settings |= {"shards": shards, "checkpoint": checkpoint}
         model = train_on_cluster(scheduler, local_cluster, corpus, **settings)
     else:
-        start = load(pretrained, "r", allow_pickle=allow_pickle) if pretrained else None
+        start = load_model(pretrained, allow_pickle) if pretrained else None
         model = _train_here(corpus, settings, prose, checkpoint, start, freeze)
     tokens = model.corpus_total_words
     click.echo(
@@ -99,7 +101,7 @@ def command(
     )
 
     if output is not None:
-        write_model(model, output, format_name or format_of(output))
+        format_named(output, format_name).write(model.to_state(), output)
         click.echo(f"Saved {output} ({size_of(output)}).")
     if checkpoint:
         Path(checkpoint).expanduser().unlink(missing_ok=True)
@@ -123,30 +125,24 @@ def _train_here(
     checkpoint: str | None,
     pretrained: Any,
     freeze: bool,
-) -> Any:
-    from ..boundary.examples import shipped_file
-    from ..models.checkpoints import Checkpoints
-    from ..models.fasttext import FastText
-
+) -> FastText:
     model = FastText(**settings, progress=sys.stderr.isatty())
-    checkpoints = Checkpoints(checkpoint) if checkpoint else None
+    store = Checkpoint(checkpoint) if checkpoint else None
     if not corpus:
         click.echo("No corpus given (- is standard input), so training on gensim's Lee corpus.")
     files = [_input(name, model.encoding) for name in corpus] or [shipped_file(_EXAMPLE_CORPUS)]
-    text = model._read(None, files)
+    text = model.read_corpus(corpus_file=files)
     if prose and "epochs" not in settings:
         model.epochs = min(
             max(_ENOUGH_WORDS // (text.total_words + 1), _FEWEST_EPOCHS), _MOST_EPOCHS
         )
 
-    if checkpoints and checkpoints.resume(model, text):
-        click.echo(f"Resuming epoch {checkpoints.first_epoch + 1} from {checkpoint}.")
-    else:
-        model._build_from(text, model._settings, update=False, trim_rule=None)
-        if pretrained is not None:
-            found = model.use_pretrained(pretrained, freeze)
-            click.echo(f"{len(found):,} of {len(model.wv):,} words start from pretrained vectors.")
-    model._train_on(text, course=checkpoints)
+    model.build_vocab(text)
+    if pretrained is not None and not (store and store.mark):
+        found = model.use_pretrained(pretrained, freeze)
+        click.echo(f"{len(found):,} of {len(model.wv):,} words start from pretrained vectors.")
+    with showing_warnings():
+        model.train(text, checkpoint=store)
     return model
 
 

@@ -19,8 +19,8 @@ from gensim_subword_validation.trial import DEFAULTS
 from rich.console import Console
 from rich.text import Text
 
-from ..foundations.files import check_writable, open_text, replacing
-from ..foundations.tokenizers import TOKENIZERS
+from ..corpus.tokenizers import TOKENIZERS
+from ..files import check_writable, open_text, replacing
 from .options import given_settings, settings_flags
 
 _DEFAULTS = {**DEFAULTS, "sg": "both", "hs": "both", "epochs": "5 to 50, by the size of the corpus"}

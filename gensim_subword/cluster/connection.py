@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import dask
 from distributed import Client, LocalCluster
 
-from ..foundations.settings import whole_number
+from ..settings import whole_number
 
 _LOOPBACK = "127.0.0.1"
 _LOCAL_CONFIG = {

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..foundations.arrays import Ints
-from ..foundations.encoded import EncodedCorpus
-from ..foundations.ngrams import Word
-from ..training.vocabulary import Census
+from ..arrays import Ints
+from ..corpus.encoded import EncodedCorpus, Word
+from ..vocabulary.counts import TokenCounts
 
 
 class Counted(NamedTuple):
@@ -51,8 +50,8 @@ def add_up(min_count: int, *shards: Counted) -> Counted:
     return Counted.of(list(index), chosen, counts, firsts)
 
 
-def census_of(slices: Sequence[Counted]) -> Census:
+def joined(slices: Sequence[Counted]) -> TokenCounts:
     words = [word for part in slices for word in part.words]
     order = np.argsort(np.concatenate([part.firsts for part in slices]))
     counts = np.concatenate([part.counts for part in slices])
-    return Census([words[i] for i in order.tolist()], counts[order])
+    return TokenCounts([words[i] for i in order.tolist()], counts[order])

@@ -24,7 +24,8 @@ import pyarrow.parquet as pq
 from dask.tokenize import tokenize
 from distributed import Client, KilledWorker, as_completed
 
-from ..foundations.files import PathLike, check_encoding, replacing
+from ..files import PathLike, check_encoding, replacing
+from ..keyed.tables import ngram_table_of
 from ..text.encoder import TextEncoder
 from .connection import connected, live_workers
 from .partitions import TEXT_COLUMN, Frame, Lines, Partition, partition_files
@@ -117,13 +118,12 @@ def _partitions(
 
 def _digest_of(encoder: TextEncoder, *facts: object) -> str:
     wv = encoder.wv
-    table = getattr(wv, "table", None)
-    pieces = [table.data, table.index] if table else [getattr(wv, "vectors_ngrams", None)]
+    table = ngram_table_of(wv)
     digest = hashlib.sha256(ascii([wv.index_to_key, facts, version("gensim-subword")]).encode())
-    for array in wv.vectors, wv.expandos.get("count"), *pieces:
+    for array in wv.vectors, wv.expandos.get("count"), table.data, table.index:
         digest.update(b"" if array is None else np.ascontiguousarray(array).ravel().data)
-    cutting = [getattr(wv, name, None) for name in ("min_n", "max_n", "bucket", "tokenizer")]
-    cutting += [repr(table.ngrams), table.composition] if table else []
+    cutting = [getattr(wv, name, None) for name in ("tokenizer", "owned_pieces_only")]
+    cutting += [repr(table.ngrams), table.composition]
     options = {k: v for k, v in vars(encoder).items() if k != "wv" and not k.startswith("_")}
     options.setdefault("component_", None)
     digest.update(tokenize(cutting, options).encode())

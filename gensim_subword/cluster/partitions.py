@@ -12,8 +12,9 @@ from urllib.parse import unquote
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ..text.sources import is_parquet
-from .spans import Span, cut, is_compressed
+from ..corpus.records import is_parquet
+from ..files import without_compression
+from .spans import Span, cut
 
 TEXT_COLUMN = "text"
 
@@ -158,7 +159,7 @@ def _natural(name: Path) -> list[list[Any]]:
 
 
 def _lines(rest: Span, name: Path, encoding: str) -> Iterator[Partition]:
-    if (name.with_suffix("") if is_compressed(name) else name).suffix.lower() in (".csv", ".tsv"):
+    if without_compression(name).suffix.lower() in (".csv", ".tsv"):
         raise ValueError(
             f"a cluster reads Parquet and plain lines, and {name} is a table; convert it, or give "
             "cluster.embed the result of dask.dataframe.read_csv"

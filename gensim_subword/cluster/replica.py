@@ -11,13 +11,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from distributed import get_worker
 
-from ..foundations.arrays import Floats
-from ..foundations.encoded import EncodedCorpus
-from ..foundations.settings import Settings
-from ..foundations.text_files import encode_files
-from ..training.layout import new_rows
-from ..training.state import ModelState
-from ..training.trainer import Trainer
+from ..arrays import Floats
+from ..corpus.encoded import EncodedCorpus
+from ..corpus.text_files import encode_files
+from ..settings import Settings
+from ..training.backend import Backend
+from ..training.backends import backend_for
+from ..training.job import Job
+from ..training.tuning import BLOCKS_A_ROUND, ROUNDS_A_SHARD, SHORTEST_BLOCK
+from ..vocabulary.sampling import Noise, noise_shares
+from ..weights.allocation import new_rows
+from ..weights.compose import InputRows
+from ..weights.state import ModelState
 from . import counting
 from .exchange import Parcel, Weights, size_of
 from .rounds import Round
@@ -29,8 +34,6 @@ LOSS, PREDICTIONS, KEPT, BYTES_SENT, BYTES_RECEIVED, BLOCK_LENGTH = range(COLUMN
 
 # Dask owns each replica, as an actor, and so frees it if the client dies. Tasks find it here.
 _REPLICAS: "weakref.WeakValueDictionary[str, Replica]" = weakref.WeakValueDictionary()
-
-_FEWEST_BLOCKS = 400  # of a shard, so that each round has some for every thread
 
 
 class ReplicaLost(Exception):
@@ -54,11 +57,14 @@ class Snapshot:
 
     @property
     def tables(self) -> list[Floats]:
-        return [self.state.inputs.data, self.state.outputs.data]
+        (own, table), outputs = self.state.inputs, self.state.outputs[:2]
+        return [own, table.data, *(rows for rows in outputs if rows is not None)]
 
     def holding(self, tables: list[Floats], rounds: int, ledger: Floats) -> "Snapshot":
-        inputs = dataclasses.replace(self.state.inputs, data=tables[0])
-        outputs = dataclasses.replace(self.state.outputs, data=tables[1])
+        own, shared, *rest = tables
+        inputs = InputRows(own, dataclasses.replace(self.state.inputs.table, data=shared))
+        syn1neg, syn1 = (None if rows is None else rest.pop(0) for rows in self.state.outputs[:2])
+        outputs = self.state.outputs._replace(syn1neg=syn1neg, syn1=syn1)
         state = dataclasses.replace(self.state, inputs=inputs, outputs=outputs)
         return Snapshot(state, rounds, ledger)
 
@@ -85,7 +91,7 @@ class Replica:
     def __init__(self, name: str) -> None:
         self.lock, self.attempt = threading.Lock(), -1
         self._corpora: dict[int, tuple[EncodedCorpus, ShardFacts]] = {}
-        self._trainers: dict[int, Trainer] = {}
+        self._backends: dict[int, Backend] = {}
         self._model: Snapshot | None = None
         _REPLICAS[name] = self
 
@@ -93,7 +99,7 @@ class Replica:
         """Drop all other shards. Returns how many rounds have been applied; -1 without a model."""
         for shard in self._corpora.keys() - shards:
             del self._corpora[shard]
-            self._trainers.pop(shard, None)
+            self._backends.pop(shard, None)
         return -1 if self._model is None else self._model.rounds
 
     def encode(self, shard: int, spans: list[Span], settings: Settings) -> ShardFacts:
@@ -112,7 +118,7 @@ class Replica:
         return counting.deal(self._corpora[shard][0], shard, slices)
 
     def load(self, snapshot: Snapshot, threads: int | None) -> None:
-        self._model, self._trainers = None, {}
+        self._model, self._backends = None, {}
         _check_room(sum(table.nbytes for table in snapshot.tables))
         self._threads = threads or get_worker().state.nthreads
         tables = [new_rows(*table.shape) for table in snapshot.tables]
@@ -123,8 +129,8 @@ class Replica:
 
     def snapshot(self) -> Snapshot:
         assert self._model is not None
-        if self._trainers:  # They all train the same tables.
-            next(iter(self._trainers.values())).check_finite()
+        for backend in self._backends.values():
+            backend.check_finite()
         tables = [table.copy() for table in self._weights.agreed]
         return self._model.holding(tables, self._model.rounds, self._model.ledger.copy())
 
@@ -133,28 +139,37 @@ class Replica:
         assert self._model is not None
         if self._model.rounds != step.number:
             raise ReplicaLost
-        if shard not in self._trainers:
-            self._trainers[shard] = self._new_trainer(self._model, shard)
-        trainer = self._trainers[shard]
+        if shard not in self._backends:
+            self._backends[shard] = self._new_backend(self._model, shard)
+        backend = self._backends[shard]
         serial = step.epoch * self._model.ledger.shape[1] + shard
-        epoch = trainer.schedule.epoch(trainer.settings, step.epoch, serial)
-        tally = trainer.run(epoch, turns=step.turns(epoch.blocks))
+        epoch = backend.schedule.epoch(backend.job.settings, step.epoch, serial)
+        tally = backend.run(epoch, step.turns(epoch.blocks))
         parcels = self._weights.take(slices)
         entry = np.zeros(COLUMNS)
         entry[[LOSS, PREDICTIONS, KEPT]] = tally.loss, tally.predictions, tally.kept
         entry[BYTES_SENT] = sum(map(size_of, parcels))
-        entry[BLOCK_LENGTH] = 0 if step.number else epoch.block_length
+        entry[BLOCK_LENGTH] = epoch.block_length
         return [*parcels, entry]
 
-    def _new_trainer(self, model: Snapshot, shard: int) -> Trainer:
-        settings = model.state.settings.replace(workers=self._threads)
-        state = dataclasses.replace(model.state, settings=settings)
-        trainer = Trainer(state, self._corpora[shard][0])
-        if length := int(model.ledger[0, shard, BLOCK_LENGTH]):
-            trainer.keep_block_length(length)
-        else:
-            trainer.schedule = trainer.schedule.with_blocks(_FEWEST_BLOCKS)
-        return trainer
+    def _new_backend(self, model: Snapshot, shard: int) -> Backend:
+        state, corpus = model.state, self._corpora[shard][0]
+        settings, words = (
+            state.settings.replace(workers=self._threads, reproducible=False),
+            state.vocabulary.words,
+        )
+        index = dict(zip(words, range(len(words)), strict=True))
+        indexes = np.array([index.get(word, -1) for word in corpus.words], np.int64)
+        noise = Noise(noise_shares(state.vocabulary.counts, settings.ns_exponent))
+        backend = backend_for(
+            Job.of(dataclasses.replace(state, settings=settings), corpus, indexes, noise)
+        )
+        # A round is made of whole blocks, and an average one should have some for every thread.
+        rounds = ROUNDS_A_SHARD * model.ledger.shape[1] / settings.epochs
+        longest = max(len(corpus.tokens) / rounds / BLOCKS_A_ROUND / self._threads, SHORTEST_BLOCK)
+        chosen = min(backend.schedule.block_length, int(longest))
+        backend.keep_block_length(int(model.ledger[0, shard, BLOCK_LENGTH]) or chosen)
+        return backend
 
     def apply(self, step: Round, merged: list[Parcel], entries: list[Floats]) -> Floats:
         """Take in a whole round, with each shard's entry. Returns the ledger."""
@@ -165,6 +180,7 @@ class Replica:
             self._weights.apply(parcel)
         ledger = self._model.ledger.copy()
         ledger[step.epoch] += entries
+        ledger[0, :, BLOCK_LENGTH] = [entry[BLOCK_LENGTH] for entry in entries]
         ledger[step.epoch, :, BYTES_RECEIVED] += sum(map(size_of, merged))
         self._model = Snapshot(self._model.state, step.number + 1, ledger)
         return ledger
@@ -172,9 +188,8 @@ class Replica:
 
 def _facts_of(corpus: EncodedCorpus) -> ShardFacts:
     digest = hashlib.sha256("\n".join(map(str, corpus.words)).encode("utf-8", "surrogatepass"))
-    for at in range(0, len(corpus.tokens), 1 << 24):
-        digest.update(corpus.tokens[at : at + (1 << 24)].data)
-        corpus.release_pages()
+    for tokens in corpus.chunks():
+        digest.update(tokens.data)
     return ShardFacts(
         corpus.total_words, corpus.sentences, corpus.longest_sentence, digest.hexdigest()
     )

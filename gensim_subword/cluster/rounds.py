@@ -3,16 +3,7 @@
 import math
 from dataclasses import dataclass
 
-# Shards learn blind to one another, so the more there are, the more often they must merge.
-_ROUNDS_FOR_EACH_OTHER_SHARD = 40
-# A shard should train this many words in an average round, or merging takes longer than training.
-_WORTHWHILE_ROUND = 40_000
-# Even when more shards are demanded, it trains this many, and never much less than a block.
-_SHORTEST_AVERAGE, _SHORTEST_ROUND = 16_000, 4_000
-# A young model moves fast, so copies soon part. Round i ends at (i / rounds) ** this of the job.
-_LENGTHENING = 1.6
-# In a long job even those first rounds would be too long: none adds more than this to what is done.
-_MOST_GROWTH = 0.25
+from ..training.tuning import ROUNDS_A_SHARD, SHORTEST_ROUND, WORTHWHILE_ROUND
 
 
 @dataclass(frozen=True)
@@ -30,22 +21,23 @@ class Round:
 
 def most_shards(words: float, epochs: int) -> int:
     """As many as can each have their number of rounds, all of a worthwhile length."""
-    pairs = words * epochs / (_ROUNDS_FOR_EACH_OTHER_SHARD * _WORTHWHILE_ROUND)
+    pairs = words * epochs / (ROUNDS_A_SHARD * WORTHWHILE_ROUND)
     return int(0.5 + math.sqrt(0.25 + pairs))  # solves shards * (shards - 1) = pairs
 
 
-def plan(words: int, shards: int, epochs: int) -> list[Round]:
-    """The rounds for a corpus of `words`. Lengths are in epochs."""
-    wanted = _ROUNDS_FOR_EACH_OTHER_SHARD * max(shards - 1, 1)
-    average = max(epochs / wanted, _SHORTEST_AVERAGE * shards / words)
+def plan(words: int, shards: int, epochs: int, epoch: int = 0, start: float = 0) -> list[Round]:
+    """The rounds for a corpus of `words`, from some place on. Lengths are in epochs.
+
+    A young model moves fast, so round i of n ends at (i / n) ** 2 of the job. In a long job even
+    that would start too fast, so no round is longer than all those before it.
+    """
+    average = epochs / (ROUNDS_A_SHARD * max(shards - 1, 1))
     rounds: list[Round] = []
-    for epoch in range(epochs):
-        start = 0.0
-        while start < 1:
-            done = epoch + start
-            length = average * _LENGTHENING * (done / epochs) ** (1 - 1 / _LENGTHENING)
-            length = max(min(length, done * _MOST_GROWTH), _SHORTEST_ROUND * shards / words)
-            stop = start + length if start + 1.5 * length < 1 else 1.0
-            rounds.append(Round(len(rounds), epoch, start, stop))
-            start = stop
+    while epoch < epochs:
+        done = epoch + start
+        length = min(2 * average * math.sqrt(done / epochs), done)
+        length = max(length, SHORTEST_ROUND * shards / words)
+        stop = start + length if start + 1.5 * length < 1 else 1.0
+        rounds.append(Round(len(rounds), epoch, start, stop))
+        epoch, start = (epoch, stop) if stop < 1 else (epoch + 1, 0)
     return rounds

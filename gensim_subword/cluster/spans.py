@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from smart_open.compression import get_supported_extensions
-
-from ..foundations.files import open_text
+from ..files import open_text, without_compression
 
 _BYTES_A_READ = 1 << 18
 
@@ -71,7 +69,7 @@ class SpanStream(io.TextIOBase):
 
 
 def is_compressed(path: Path) -> bool:
-    return path.suffix.lower() in get_supported_extensions()
+    return without_compression(path) != path
 
 
 def cut(span: Span, near: int, encoding: str) -> tuple[Span, Span]:

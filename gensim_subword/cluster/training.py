@@ -1,7 +1,6 @@
 """`train`: a `FastText` from text files, on a cluster."""
 
 import dataclasses
-import hashlib
 import logging
 import time
 import warnings
@@ -13,21 +12,21 @@ from typing import Any
 import numpy as np
 from distributed import Client
 
-from ..foundations.arrays import Floats
-from ..foundations.errors import NothingToLearnError
-from ..foundations.files import PathLike
-from ..foundations.settings import Settings, whole_number
-from ..foundations.text_files import list_files
+from ..arrays import Floats
+from ..corpus.text_files import list_files
+from ..errors import NothingToLearnError
+from ..files import PathLike
+from ..formats.checkpoint import Checkpoint
 from ..models.fasttext import FastText
 from ..models.progress_bar import listening
-from ..training.network import made_trainable
+from ..models.run import check_learnable
+from ..settings import Settings, whole_number
 from ..training.progress import Progress, ProgressListener
-from ..training.state import ModelState
-from ..training.vocabulary import TrimRule
+from ..vocabulary.counts import TrimRule
+from ..weights.state import ModelState
 from . import rounds
-from .checkpoint import Checkpoint
 from .connection import connected, live_workers
-from .crew import Crew
+from .coordinator import Coordinator
 from .replica import BYTES_RECEIVED, BYTES_SENT, COLUMNS, LOSS, PREDICTIONS, Snapshot
 from .spans import Span, divide, is_compressed
 
@@ -67,44 +66,44 @@ def train(
         if arguments.get(name):
             raise ValueError(f"{name} cannot be used on a cluster: {reason}")
     model = FastText(**arguments)
-    settings = model._settings
+    settings = model.to_state().settings
     if settings.reproducible and shards is None:
         raise ValueError("reproducible needs a set number of shards, which the result depends on")
     shards = None if shards is None else whole_number("shards", shards, 1, 1024)
-    store = None if checkpoint is None else Checkpoint(checkpoint, settings)
+    store = None if checkpoint is None else Checkpoint(checkpoint)
+    if store is not None:
+        store.check_settings(settings)
     files = _files(corpus_file)
     # With one thread each, shards give the same bits wherever and however often they are run.
     threads = 1 if settings.reproducible else settings.workers if "workers" in arguments else None
 
     with connected(client) as client, listening(progress) as listener:
-        count = shards or (store and store.shards) or _choose_shards(files, client, settings)
-        with closing(
-            Crew(client, divide(files, count, settings.encoding), settings, threads)
-        ) as crew:
+        count = (
+            shards
+            or (store and store.mark.get("shards"))
+            or _choose_shards(files, client, settings)
+        )
+        runs = divide(files, count, settings.encoding)
+        with closing(Coordinator(client, runs, settings, threads)) as coordinator:
             listener(Progress("reading", 0))
-            snapshot = _untrained(model, crew, trim_rule)
+            state = _untrained(model, coordinator, trim_rule)
             del model
-            _warn_of_too_many(len(crew.facts), snapshot.state)
-            plan = rounds.plan(
-                snapshot.state.history.corpus_total_words, len(crew.facts), settings.epochs
-            )
-            if store is not None:
-                store.belongs_to(
-                    shards=count,
-                    corpus=[shard.digest for shard in crew.facts],
-                    vocabulary=_digest(snapshot.state.vocabulary.words),
-                    schedule=_digest(plan),
-                )
-                snapshot = store.resume(snapshot)
-            if snapshot.rounds:
+            _warn_of_too_many(len(runs), state)
+            ledger, place = np.zeros((settings.epochs, len(runs), COLUMNS)), (0, 0.0)
+            digests = [shard.digest for shard in coordinator.facts]
+            if store and (stored := store.resume(state, shards=count, corpus=digests)):
+                state, ledger = stored, np.array(store.mark["ledger"])
+                place = store.mark["epoch"], store.mark["start"]
                 logger.warning(
-                    "resuming from %s, after round %d of %d", checkpoint, snapshot.rounds, len(plan)
+                    "resuming epoch %d from %s", min(place[0] + 1, settings.epochs), checkpoint
                 )
+            snapshot = Snapshot(state, 0, ledger)
+            plan = rounds.plan(state.history.corpus_total_words, len(runs), settings.epochs, *place)
             started = time.perf_counter()
-            if snapshot.rounds < len(plan):
-                crew.start_from(snapshot)
-                snapshot = _run(crew, plan, settings, store, checkpoint_seconds, listener)
-    return FastText._from_state(_finished(snapshot, time.perf_counter() - started))
+            if plan:
+                coordinator.start_from(snapshot)
+                snapshot = _run(coordinator, plan, settings, store, checkpoint_seconds, listener)
+    return FastText.from_state(_finished(snapshot, time.perf_counter() - started))
 
 
 def _files(source: PathLike | Sequence[PathLike]) -> list[Span]:
@@ -144,43 +143,48 @@ def _warn_of_too_many(shards: int, state: ModelState) -> None:
         )
 
 
-def _untrained(model: FastText, crew: Crew, trim_rule: TrimRule | None) -> Snapshot:
-    settings = model._settings
+def _untrained(model: FastText, coordinator: Coordinator, trim_rule: TrimRule | None) -> ModelState:
     # A trim rule may keep any word, however rare.
-    census = crew.count_words(0 if trim_rule else settings.min_count)
-    model._adopt(census, settings, update=False, trim_rule=trim_rule, keep_raw_vocab=False)
-    if max(shard.longest_sentence for shard in crew.facts) < 2:
-        raise NothingToLearnError(
-            "every sentence is one token, with no context; is the text split into words?"
-        )
-    model.corpus_count = sum(shard.sentences for shard in crew.facts)
-    model.corpus_total_words = sum(shard.words for shard in crew.facts)
-    ledger = np.zeros((settings.epochs, len(crew.facts), COLUMNS))
-    return Snapshot(made_trainable(model._state()), 0, ledger)
+    seen = coordinator.count_words(0 if trim_rule else model.min_count)
+    model.build_vocab_from_freq(
+        dict(zip(seen.words, seen.counts.tolist(), strict=True)), trim_rule=trim_rule
+    )
+    model.corpus_count = sum(shard.sentences for shard in coordinator.facts)
+    model.corpus_total_words = sum(shard.words for shard in coordinator.facts)
+    check_learnable(
+        model.corpus_total_words, max(shard.longest_sentence for shard in coordinator.facts)
+    )
+    return model.to_state()
 
 
 def _run(
-    crew: Crew,
+    coordinator: Coordinator,
     plan: list[rounds.Round],
     settings: Settings,
     store: Checkpoint | None,
     checkpoint_seconds: float,
     listener: ProgressListener,
 ) -> Snapshot:
-    words, epochs = sum(shard.words for shard in crew.facts), settings.epochs
+    words, epochs = sum(shard.words for shard in coordinator.facts), settings.epochs
     saved = time.monotonic()
-    while (ledger := crew.advance(plan)) is not None:
-        step = plan[crew.rounds - 1]
+    while (ledger := coordinator.advance(plan)) is not None:
+        step = plan[coordinator.rounds - 1]
         if store is not None and time.monotonic() - saved >= checkpoint_seconds:
-            store.write(crew.fetch())
+            _save(store, coordinator.fetch(), plan)
             saved = time.monotonic()
         loss = _mean_loss(ledger[step.epoch])
         done = round((step.epoch + step.stop) * words)
         listener(Progress("training", done, epochs * words, step.epoch + 1, epochs, loss))
-    snapshot = crew.fetch()
+    snapshot = coordinator.fetch()
     if store is not None:
-        store.write(snapshot)
+        _save(store, snapshot, plan)
     return snapshot
+
+
+def _save(store: Checkpoint, snapshot: Snapshot, plan: list[rounds.Round]) -> None:
+    coming = plan[snapshot.rounds : snapshot.rounds + 1]
+    epoch, start = (coming[0].epoch, coming[0].start) if coming else (len(snapshot.ledger), 0)
+    store.write(snapshot.state, epoch=epoch, start=start, ledger=snapshot.ledger.tolist())
 
 
 def _finished(snapshot: Snapshot, seconds: float) -> ModelState:
@@ -212,7 +216,3 @@ def _finished(snapshot: Snapshot, seconds: float) -> ModelState:
 
 def _mean_loss(entries: Floats) -> float:
     return float(entries[:, LOSS].sum() / max(entries[:, PREDICTIONS].sum(), 1))
-
-
-def _digest(items: Sequence[Any]) -> str:
-    return hashlib.sha256(ascii(items).encode()).hexdigest()

@@ -1,41 +1,39 @@
 """`Doc2Vec`: Le and Mikolov's paragraph vectors."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from gensim.models.doc2vec import TaggedDocument
 
-from ..boundary.conversion import copy_attributes
-from ..boundary.formats.archive import Archive
-from ..boundary.formats.word_attributes import restore_attributes, store_attributes
-from ..boundary.keys import KeyedVectors
-from ..boundary.tags import TaggedDocument, keyed_by, new_tags, stock_doc2vec
-from ..foundations.arrays import Floats
-from ..foundations.documents import Tag, TaggedCorpus, encode_documents, read_documents
-from ..foundations.encoded import EncodedCorpus
-from ..foundations.files import PathLike
-from ..foundations.settings import Settings, whole_number
+from ..arrays import Floats, Ints
+from ..corpus.documents import TaggedCorpus, encode_documents, read_documents
+from ..corpus.encoded import EncodedCorpus
+from ..files import PathLike
+from ..formats.attributes import split_sealed
+from ..keyed import alignment, states, tables
+from ..keyed.tags import check_room_for_tags, rows_of_tags
+from ..settings import Settings, whole_number
 from ..text.inputs import Text, Texts, as_texts
-from ..text.stand_ins import word_indexes
-from ..training.inputs import InputTable
-from ..training.layout import start_randomly, trainable
-from ..training.paragraphs import DocumentTrainer, Inference
+from ..text.stand_ins import known_words
+from ..training.documents import infer, with_documents
+from ..training.job import Job
 from ..training.progress import ProgressListener
-from ..training.state import Locks
-from ..training.trainer import Trainer
-from ..training.vocabulary import Census, TrimRule
-from .base import EmbeddingModel
-from .fasttext import FastText
-from .word2vec import Word2Vec
+from ..vectors.keyed_vectors import KeyedVectors
+from ..vocabulary.counts import TrimRule
+from ..weights.allocation import trainable
+from ..weights.freezing import Locks
+from ..weights.state import Attributes, DocumentRows, ModelState
+from .model import Model
 
 __all__ = ["Doc2Vec", "TaggedDocument"]
 
-_TAG_SEED = 7919  # gensim's offset, which keeps documents from starting as words do
 _TEXTS_A_BATCH = 10_000
 
 
-class Doc2Vec(EmbeddingModel):
+class Doc2Vec(Model):
     """A stand-in for `gensim.models.Doc2Vec`. `dv` holds a vector for each tag.
 
     A document has `words` and `tags`, as a `TaggedDocument` does. A bare token list, or a line of
@@ -45,8 +43,8 @@ class Doc2Vec(EmbeddingModel):
         unseen ones. With `dm=0` it turns `dbow_words` on, since words would not be trained.
     """
 
+    __module__ = "gensim_subword"  # the public path, for pickles
     _KIND = "Doc2Vec"
-    _MEMORISES = True
 
     def __init__(
         self,
@@ -88,8 +86,10 @@ class Doc2Vec(EmbeddingModel):
         encoding: str = "utf-8-sig",
         tokenizer: str | None = None,
         progress: bool | ProgressListener | None = None,
+        checkpoint: PathLike | None = None,
     ) -> None:
-        _refuse_concatenation(dm and dm_concat)
+        if dm and dm_concat:
+            raise NotImplementedError("dm_concat=1 is not offered: DM averages or sums its inputs")
         if not subwords and (min_n, max_n, bucket) != (3, 6, 2_000_000):
             raise ValueError("min_n, max_n and bucket need subwords=True")
         if not subwords:
@@ -98,9 +98,17 @@ class Doc2Vec(EmbeddingModel):
         cbow_mean = cbow_mean if dm_mean is None else whole_number("dm_mean", dm_mean, 0, 1)
         self.dbow_words = whole_number("dbow_words", dbow_words, 0, 1) or int(bool(subwords and sg))
         self.comment, self.compute_loss = comment, compute_loss
-        self.dv = KeyedVectors(whole_number("vector_size", vector_size, 1))
-        self._inference: Inference | None = None
-        self._construct({**locals(), "sentences": documents})
+        settings = Settings(
+            sg=sg, min_n=min_n, max_n=max_n, bucket=bucket, vector_size=vector_size, alpha=alpha,
+            window=window, min_count=min_count, max_vocab_size=max_vocab_size, sample=sample,
+            seed=seed, workers=workers, min_alpha=min_alpha, hs=hs, negative=negative,
+            ns_exponent=ns_exponent, cbow_mean=cbow_mean, epochs=epochs, sorted_vocab=sorted_vocab,
+            batch_words=batch_words, max_final_vocab=max_final_vocab, shrink_windows=shrink_windows,
+            encoding=encoding, tokenizer=tokenizer,
+        )  # fmt: skip
+        super().__init__(
+            settings, documents, corpus_file, trim_rule, callbacks, hashfxn, progress, checkpoint
+        )
 
     @property
     def dm(self) -> bool:
@@ -119,9 +127,6 @@ class Doc2Vec(EmbeddingModel):
         if not isinstance(key, str | int | np.integer):
             return np.vstack([self[each] for each in key])
         return self.wv[key] if key in self.wv.key_to_index else self.dv[key]
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {**super().__getstate__(), "_inference": None}
 
     def infer_vector(
         self,
@@ -142,18 +147,16 @@ class Doc2Vec(EmbeddingModel):
         workers: int | None = None,
     ) -> Floats:
         """`infer_vector` for each text, on threads."""
-        changes = {"alpha": alpha, "min_alpha": min_alpha, "epochs": epochs, "workers": workers}
-        settings = self._settings.replace(**{k: v for k, v in changes.items() if v is not None})
-        inference = self._inference
-        if inference is None or inference.settings is not self._settings:
-            if not (self.epoch_losses or self.train_count):
-                raise RuntimeError("the model is untrained, so it cannot infer; call train() first")
-            inference = self._inference = Inference(self._state())
-        texts = as_texts(documents)
+        given = {"alpha": alpha, "min_alpha": min_alpha, "epochs": epochs, "workers": workers}
+        settings, texts = self._own.settings.given(**given), as_texts(documents)
+        if not (self.epoch_losses or self.train_count):
+            raise RuntimeError("the model is untrained, so it cannot infer; call train() first")
         vectors = np.empty((len(texts), settings.vector_size), np.float32)
         for at in range(0, len(texts), _TEXTS_A_BATCH):
-            batch = slice(at, at + _TEXTS_A_BATCH)
-            vectors[batch] = inference.run(word_indexes(self.wv, texts[batch]), settings)
+            corpus = known_words(self.wv, texts[at : at + _TEXTS_A_BATCH], self.tokenizer)
+            indexes, state = alignment.indexes_of(self.wv, corpus.words), self._view()
+            job = Job.of(replace(state, settings=settings), corpus, indexes, self._noise(state))
+            vectors[at : at + _TEXTS_A_BATCH] = infer(job)
         return vectors
 
     def similarity_unseen_docs(
@@ -168,114 +171,66 @@ class Doc2Vec(EmbeddingModel):
         first, second = self.infer_vectors([doc_words1, doc_words2], alpha, min_alpha, epochs)
         return float(first @ second / (np.linalg.norm(first) * np.linalg.norm(second) or 1))
 
-    def to_gensim(self) -> Any:
-        """A stock gensim `Doc2Vec` with the same vectors. It cannot hold subwords."""
-        return stock_doc2vec(self._state(), self.wv, self.dv, self.dbow_words)
+    def init_sims(self, replace: bool = False) -> None:
+        self.dv.init_sims(replace=replace)
 
-    @classmethod
-    def from_gensim(cls, model: Any) -> "Doc2Vec":
-        """A copy of a gensim `Doc2Vec`, which can infer and go on training."""
-        _refuse_concatenation(getattr(model, "dm_concat", 0) and model.dm)
-        ours = super().from_gensim(model)
-        ours._take_documents(model.dv.index_to_key, np.array(model.dv.vectors), model.dbow_words)
-        copy_attributes(model.dv, ours.dv)
-        return ours
+    def estimate_memory(
+        self, vocab_size: int | None = None, report: dict[str, int] | None = None
+    ) -> dict[str, int]:
+        of_tags = {"doctag_lookup": 100 * len(self.dv), "doctag_syn0": self.dv.vectors.nbytes}
+        return super().estimate_memory(vocab_size, (report or {}) | of_tags)
 
-    def _pack(self) -> Archive:
-        archive, notes = super()._pack(), Archive()
-        store_attributes(self.dv, notes)
-        archive.fields.update(
-            tags=self.dv.index_to_key, dbow_words=self.dbow_words, dv=notes.fields
-        )
-        archive.arrays["documents"] = self.dv.vectors
-        return archive
+    def _start_empty(self, settings: Settings) -> None:
+        super()._start_empty(settings)
+        self.dv = KeyedVectors(settings.vector_size)
+        tables.set_locks(self.dv, Locks.none())
 
-    @classmethod
-    def _unpack(cls, archive: Archive) -> "Doc2Vec":
-        model, fields = super()._unpack(archive), archive.fields
-        model._take_documents(fields["tags"], archive.arrays["documents"], fields["dbow_words"])
-        restore_attributes(model.dv, Archive(fields["dv"]))
-        return model
+    def _attributes(self) -> Attributes:
+        return super()._attributes() | states.attributes_of(self.dv, "dv")
 
-    def _take_documents(self, tags: Sequence[Tag], vectors: Floats, dbow_words: int) -> None:
-        if vectors.shape != (len(set(tags)), self.vector_size) or len(tags) != len(vectors):
-            raise ValueError("its documents' vectors do not fit their tags")
-        self.dv, self.dbow_words = KeyedVectors(self.vector_size), dbow_words
-        keyed_by(tags, np.ascontiguousarray(vectors, np.float32), self.dv)
+    def _documents(self) -> DocumentRows:
+        alignment.indexes_of(self.dv, [])
+        return states.documents_of(self.dv, self.dbow_words)
 
-    def _encode(self, sentences: Any, files: Any, on_read: Callable[[int], None]) -> EncodedCorpus:
+    def _aligned(self) -> ModelState:
+        alignment.align(self.dv)
+        return super()._aligned()
+
+    def _take(self, state: ModelState) -> None:
+        if (documents := state.documents) is None:  # a new vocabulary starts with no tags
+            locks = Locks.none() if len(self.dv) else tables.locks_of(self.dv)
+            rows = np.zeros((0, state.settings.vector_size), np.float32)
+            documents = DocumentRows([], rows, locks.words, self.dbow_words)
+        states.fill_documents(self.dv, documents, split_sealed(state.attributes)[0])
+        self.dbow_words = documents.dbow_words
+        super()._take(state)
+
+    def _encode(self, sentences: Any, files: Any, on_read: Callable[[int], Any]) -> EncodedCorpus:
         tokenizer = self.tokenizer
         if sentences is None:
             if not isinstance(files, str | os.PathLike):
                 raise TypeError("corpus_file must be one path: its line numbers become the tags")
             sentences, tokenizer = read_documents(files, self.encoding), tokenizer or "whitespace"
-        return encode_documents(sentences, tokenizer, on_read)
+        corpus = encode_documents(sentences, tokenizer, on_read)
+        check_room_for_tags(self.dv, corpus.tags)
+        return corpus
 
-    def _build_from(
-        self,
-        corpus: EncodedCorpus,
-        settings: Settings,
-        update: bool,
-        trim_rule: TrimRule | None,
-        keep_raw_vocab: bool = False,
-    ) -> None:
-        assert isinstance(corpus, TaggedCorpus)
-        tags = new_tags(self.dv if update else KeyedVectors(self.vector_size), corpus.tags)
-        super()._build_from(corpus, settings, update, trim_rule, keep_raw_vocab)
-        self._add_tags(tags)
+    def _build_vocab(self, *arguments: Any) -> EncodedCorpus:  # type: ignore[override]
+        self._rows_of_tags(corpus := super()._build_vocab(*arguments))
+        return corpus
 
-    def _adopt(self, census: Census, settings: Settings, update: bool, *options: Any) -> None:
-        super()._adopt(census, settings, update, *options)
-        if not update:
-            keyed_by([], np.zeros((0, self.vector_size), np.float32), self.dv)
+    def _rows_of_tags(self, corpus: EncodedCorpus) -> Ints:
+        if not isinstance(corpus, TaggedCorpus):
+            raise TypeError("this corpus has no tags; read it with a Doc2Vec's read_corpus()")
+        return rows_of_tags(self.dv, corpus.tags, self.seed)
 
-    def _add_tags(self, tags: Sequence[Tag]) -> None:
-        if tags:
-            fresh = np.empty((len(tags), self.vector_size), np.float32)
-            start_randomly(fresh, self.seed + _TAG_SEED + len(self.dv), self.vector_size)
-            keyed_by([*self.dv.index_to_key, *tags], np.vstack([self.dv.vectors, fresh]), self.dv)
-
-    def _new_trainer(self, corpus: EncodedCorpus) -> Trainer:
-        assert isinstance(corpus, TaggedCorpus)
+    def _job(self, state: ModelState, corpus: EncodedCorpus, indexes: Ints) -> Job:
         if self.reproducible:
             raise NotImplementedError("Doc2Vec repeats itself only with workers=1")
-        self._add_tags(new_tags(self.dv, corpus.tags))
-        rows = np.fromiter(map(self.dv.key_to_index.get, corpus.tags), np.int64, len(corpus.tags))
-        vectors = trainable(self.dv.vectors, self.vector_size)
-        self.dv.vectors = vectors[:, : self.vector_size]
-        words = bool(self.dbow and self.dbow_words)
-        return DocumentTrainer(self._trainable_state(), corpus, vectors, rows, words)
+        self.dv.vectors = trainable(self.dv.vectors)
+        rows = self._rows_of_tags(corpus)
+        return with_documents(super()._job(state, corpus, indexes), self._documents(), rows)
 
-    def _weights_changed(self, training_is_over: bool) -> None:
-        self._words_model._weights_changed(self, training_is_over)
-        self._inference = self.dv.norms = None
-        if training_is_over:
-            self.dv.vectors = np.ascontiguousarray(self.dv.vectors)
-
-    @property
-    def _words_model(self) -> Any:
-        """The class whose way of holding `wv` this model borrows."""
-        return FastText if self.subwords else Word2Vec
-
-    def _new_vectors(self) -> Any:
-        return self._words_model._new_vectors(self)
-
-    def _get_inputs(self) -> tuple[InputTable, Locks]:
-        return self._words_model._get_inputs(self)
-
-    def _set_inputs(self, inputs: InputTable, locks: Locks | None = None) -> None:
-        self._words_model._set_inputs(self, inputs, locks)
-        self._inference = None
-
-    def _input_memory(self, words: int) -> dict[str, int]:
-        of_words = self._words_model._input_memory(self, words)
-        return {
-            **of_words,
-            "doctag_lookup": 100 * len(self.dv),
-            "doctag_syn0": self.dv.vectors.nbytes,
-        }
-
-
-def _refuse_concatenation(asked: object) -> None:
-    if asked:
-        raise NotImplementedError("dm_concat=1 is not offered: DM averages or sums its inputs")
+    def _rows_changed(self) -> None:
+        super()._rows_changed()
+        alignment.rows_changed(self.dv)

@@ -3,22 +3,15 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-import numpy as np
-
-from ..boundary.subword_vectors import SubwordVectors
-from ..foundations.text_files import TextSource
-from ..foundations.token_lists import Sentences
-from ..training.inputs import InputTable
+from ..corpus.text_files import TextSource
+from ..files import PathLike
+from ..settings import Settings
 from ..training.progress import ProgressListener
-from ..training.state import Locks
-from ..training.vocabulary import TrimRule
-from .base import EmbeddingModel
-
-# GCIDE's words take this many rows each, besides their own, and list this many as their parts.
-_ROWS_A_WORD, _PARTS_A_WORD = 2.3, 20
+from ..vocabulary.counts import TrimRule
+from .model import Corpus, Model
 
 
-class FastText(EmbeddingModel):
+class FastText(Model):
     """A drop-in for `gensim.models.FastText`: its arguments, in its order, with its meaning.
 
     Given a corpus, the constructor builds the vocabulary and trains. Beyond gensim's arguments:
@@ -29,14 +22,16 @@ class FastText(EmbeddingModel):
     encoding: of `corpus_file`.
     tokenizer: "whitespace", "words" or "trigrams"; splits files and strings, and is remembered.
     progress: True shows a bar on stderr; a function is called with each `Progress`.
+    checkpoint: a file that training writes now and then, and resumes from if it exists.
     """
 
+    __module__ = "gensim_subword"  # the public path, for pickles
     _KIND = "FastText"
-    wv: SubwordVectors
+    word_ngrams = 1
 
     def __init__(
         self,
-        sentences: Sentences | None = None,
+        sentences: Corpus = None,
         corpus_file: TextSource | None = None,
         sg: int = 0,
         hs: int = 0,
@@ -72,34 +67,20 @@ class FastText(EmbeddingModel):
         encoding: str = "utf-8-sig",
         tokenizer: str | None = None,
         progress: bool | ProgressListener | None = None,
+        checkpoint: PathLike | None = None,
     ) -> None:
         if word_ngrams != 1:
             raise NotImplementedError(f"word_ngrams must be 1, as in gensim; got {word_ngrams!r}")
-        self.word_ngrams = word_ngrams
-        self._construct(locals())
-
-    def _new_vectors(self) -> SubwordVectors:
-        settings = self._settings
-        table = InputTable.empty(settings.vector_size, settings.ngrams, settings.composition)
-        return SubwordVectors(table, settings.tokenizer)
-
-    def _get_inputs(self) -> tuple[InputTable, Locks]:
-        factors = self.wv.vectors_vocab_lockf, self.wv.vectors_ngrams_lockf
-        return self.wv.table, Locks(*(np.asarray(locks, np.float32) for locks in factors))
-
-    def _set_inputs(self, inputs: InputTable, locks: Locks | None = None) -> None:
-        self.wv.use_table(inputs)
-        if locks is not None:
-            self.wv.vectors_vocab_lockf, self.wv.vectors_ngrams_lockf = locks.words, locks.buckets
-
-    def _weights_changed(self, training_is_over: bool) -> None:
-        self.wv.adjust_vectors()
-
-    def _input_memory(self, words: int) -> dict[str, int]:
-        table, row = self.wv.table, 4 * self.vector_size
-        report = {"syn0_vocab": words * row}
-        if self.wv.bucket:
-            rows = (len(table.data) / table.words - 1 if table.words else _ROWS_A_WORD) * words
-            report["syn0_ngrams"] = min(round(rows), self.wv.bucket) * row
-            report["buckets_word"] = words * _PARTS_A_WORD * 12
-        return report
+        settings = Settings(
+            sg=sg, null_word=null_word, min_n=min_n, max_n=max_n, bucket=bucket,
+            composition=composition, whole_word_ngram=whole_word_ngram, reproducible=reproducible,
+            vector_size=vector_size, alpha=alpha, window=window, min_count=min_count,
+            max_vocab_size=max_vocab_size, sample=sample, seed=seed, workers=workers,
+            min_alpha=min_alpha, hs=hs, negative=negative, ns_exponent=ns_exponent,
+            cbow_mean=cbow_mean, epochs=epochs, sorted_vocab=sorted_vocab, batch_words=batch_words,
+            max_final_vocab=max_final_vocab, shrink_windows=shrink_windows, encoding=encoding,
+            tokenizer=tokenizer,
+        )  # fmt: skip
+        super().__init__(
+            settings, sentences, corpus_file, trim_rule, callbacks, hashfxn, progress, checkpoint
+        )

@@ -28,11 +28,11 @@ def _bar() -> Iterator[ProgressListener]:
     left = bars.TimeRemainingColumn(compact=True), "{task.fields[left]}"
     with bars.Progress(*columns, *left, console=Console(stderr=True), transient=True) as display:
         task = display.add_task("starting (a first run compiles)", total=None, detail="", left="")
-        first: list[tuple[float, int]] = []
+        first: dict[str, tuple[float, int]] = {}  # of each stage
 
         def show(progress: Progress) -> None:
-            first[:] = first or [(time.perf_counter(), progress.words)]
-            seconds, words = time.perf_counter() - first[0][0], progress.words - first[0][1]
+            began, before = first.setdefault(progress.stage, (time.perf_counter(), progress.words))
+            seconds, words = time.perf_counter() - began, progress.words - before
             speed = f"{words / seconds:,.0f} words/s" if words else ""
             training = progress.stage == "training"
             display.update(

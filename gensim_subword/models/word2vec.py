@@ -3,30 +3,26 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-import numpy as np
-
-from ..boundary.keys import KeyedVectors
-from ..foundations.text_files import TextSource
-from ..foundations.token_lists import Sentences
-from ..training.inputs import InputTable
+from ..corpus.text_files import TextSource
+from ..files import PathLike
+from ..settings import Settings
 from ..training.progress import ProgressListener
-from ..training.state import Locks
-from ..training.vocabulary import TrimRule
-from .base import EmbeddingModel
+from ..vocabulary.counts import TrimRule
+from .model import Corpus, Model
 
 
-class Word2Vec(EmbeddingModel):
-    """A drop-in for `gensim.models.Word2Vec`. Its `wv` is a plain `KeyedVectors`.
+class Word2Vec(Model):
+    """A drop-in for `gensim.models.Word2Vec`. Its `wv` is a `KeyedVectors`.
 
     The arguments after the star are those of `FastText`. The loss is always computed.
     """
 
+    __module__ = "gensim_subword"  # the public path, for pickles
     _KIND = "Word2Vec"
-    wv: KeyedVectors
 
     def __init__(
         self,
-        sentences: Sentences | None = None,
+        sentences: Corpus = None,
         corpus_file: TextSource | None = None,
         vector_size: int = 100,
         alpha: float = 0.025,
@@ -58,26 +54,18 @@ class Word2Vec(EmbeddingModel):
         encoding: str = "utf-8-sig",
         tokenizer: str | None = None,
         progress: bool | ProgressListener | None = None,
+        checkpoint: PathLike | None = None,
     ) -> None:
         self.compute_loss, self.comment = compute_loss, comment
-        self._construct(locals(), min_n=0, max_n=0, bucket=0)
-
-    def _new_vectors(self) -> KeyedVectors:
-        vectors = KeyedVectors(self.vector_size)
-        vectors.vectors_lockf, vectors.tokenizer = np.ones(1, np.float32), self.tokenizer
-        return vectors
-
-    def _get_inputs(self) -> tuple[InputTable, Locks]:
-        rows = np.ascontiguousarray(self.wv.vectors, np.float32)
-        locks = Locks(np.asarray(self.wv.vectors_lockf, np.float32), np.ones(1, np.float32))
-        return InputTable(rows, self.vector_size, len(self.wv), self._settings.ngrams), locks
-
-    def _set_inputs(self, inputs: InputTable, locks: Locks | None = None) -> None:
-        self.wv.vectors, self.wv.norms = inputs.own_rows, None
-        if locks is not None:
-            self.wv.vectors_lockf = locks.words
-
-    def _weights_changed(self, training_is_over: bool) -> None:
-        self.wv.norms = None
-        if training_is_over:  # kernels pad rows, and other libraries expect them end to end
-            self.wv.vectors = np.ascontiguousarray(self.wv.vectors)
+        settings = Settings(
+            min_n=0, max_n=0, bucket=0, sg=sg, null_word=null_word, reproducible=reproducible,
+            vector_size=vector_size, alpha=alpha, window=window, min_count=min_count,
+            max_vocab_size=max_vocab_size, sample=sample, seed=seed, workers=workers,
+            min_alpha=min_alpha, hs=hs, negative=negative, ns_exponent=ns_exponent,
+            cbow_mean=cbow_mean, epochs=epochs, sorted_vocab=sorted_vocab, batch_words=batch_words,
+            max_final_vocab=max_final_vocab, shrink_windows=shrink_windows, encoding=encoding,
+            tokenizer=tokenizer,
+        )  # fmt: skip
+        super().__init__(
+            settings, sentences, corpus_file, trim_rule, callbacks, hashfxn, progress, checkpoint
+        )

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..foundations.arrays import Floats, Ints
-from ..foundations.kernels.texts import cluster_words, compare_passages, project_to_sphere
+from ..arrays import Floats, Ints
+from .kernels import cluster_words, compare_passages, project_to_sphere
 from .lexicon import Bags, Lexicon
 
 # Chosen on Cranfield's odd-numbered queries and a quarter of the Lee pairs, which go unreported.

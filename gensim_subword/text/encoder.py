@@ -2,15 +2,15 @@
 
 import logging
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..foundations.arrays import Floats, Ints
-from ..foundations.machine import usable_cores
-from ..foundations.tokenizers import Tokenizer
+from ..arrays import Floats, Ints
+from ..corpus.tokenizers import Tokenizer
+from ..machine import usable_cores
+from ..threads import in_batches
 from .estimator import Transformer
 from .inputs import Text, Texts, as_texts
 from .stop_words import StopWords
@@ -54,6 +54,8 @@ class TextEncoder(Transformer):
         set_cutoff: For "dominant": drop the sets that weigh less than this share of the heaviest.
         workers: Threads; -1 uses every core. The rows are the same for any number.
     """
+
+    __module__ = "gensim_subword"  # the public path, for pickles
 
     def __init__(
         self,
@@ -165,19 +167,10 @@ class TextEncoder(Transformer):
         workers = usable_cores() if self.workers == -1 else self.workers
         size = min(max(-(-len(texts) // workers), _SMALLEST_BATCH), _LARGEST_BATCH)
 
-        def fill(start: int) -> None:
-            batch = slice(start, start + size)
+        def fill(batch: slice) -> None:
             weighting.lexicon.average(weighting.bags(texts[batch]), vectors[batch])
 
-        starts = range(0, len(texts), size)
-        if workers == 1 or len(starts) <= 1:
-            list(map(fill, starts))
-        else:
-            # This thread takes a share too: starting one costs as much as a small batch.
-            with ThreadPoolExecutor(workers - 1) as pool:
-                others = pool.map(fill, [s for i, s in enumerate(starts) if i % workers])
-                list(map(fill, starts[::workers]))
-                list(others)
+        in_batches(fill, len(texts), size, workers)
         return vectors
 
 

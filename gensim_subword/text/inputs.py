@@ -1,11 +1,12 @@
 """The forms in which callers hand over texts."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
-Text = str | Sequence[str]
+from ..corpus.tokenizers import Text
+
 Texts = Iterable[Text | None]
 
 

@@ -1,6 +1,7 @@
 """A model's words as the encoder sees them: how a text is cut, and each word's row and weight."""
 
 import logging
+import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,11 +9,13 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..foundations import tokenizers
-from ..foundations.arrays import Floats, Ints
-from ..foundations.kernels.texts import average_words
-from ..foundations.tokenizers import TOKENIZERS, Tokenizer
+from ..arrays import Floats, Ints
+from ..corpus import tokenizers
+from ..corpus.tokenizers import TOKENIZERS, Tokenizer
+from ..keyed.alignment import revision
+from ..keyed.tables import inputs_of
 from .inputs import Text
+from .kernels import average_words
 from .stop_words import StopWords, choose_stop_words
 from .subwords import compose_unseen, recipes
 from .word_index import WordIndex, pack_token_lists, pack_tokens, pack_words
@@ -55,7 +58,8 @@ class Lexicon:
         smoothing: float | None,
     ) -> None:
         self.wv = wv
-        self.source = wv.vectors
+        self.rows, self._sources = inputs_of(wv), _sources(wv)
+        self._revision = revision(wv), len(wv)
         self.vectors = np.ascontiguousarray(wv.vectors, np.float32)
         self._index = WordIndex(wv.key_to_index, len(self.vectors))
         self._stop_words = choose_stop_words(stop_words, wv.index_to_key)
@@ -74,6 +78,10 @@ class Lexicon:
                 for spelling in (word, word.capitalize(), word.upper()):
                     if spelling in wv.key_to_index:
                         self._weights[wv.key_to_index[spelling]] = 0
+
+    def is_for(self, wv: Any) -> bool:
+        same = all(map(operator.is_, self._sources, _sources(wv)))
+        return same and self._revision == (revision(wv), len(wv))
 
     def bags(self, texts: Sequence[Text]) -> Bags:
         """Every token of the texts, in order; stop words and words with no vector weigh 0."""
@@ -101,7 +109,9 @@ class Lexicon:
         distinct, columns = np.unique(bags.words[useful], return_inverse=True)
         shares = weights / np.bincount(owners, weights)[owners]
         texts = sparse.csr_array((shares, (owners, columns)), (len(bags.starts) - 1, len(distinct)))
-        return texts @ recipes(self.wv, distinct, [self.spelling(word, bags) for word in distinct])
+        return texts @ recipes(
+            self.wv, self.rows, distinct, [self.spelling(word, bags) for word in distinct]
+        )
 
     def spelling(self, word: int, bags: Bags) -> str:
         known = len(self.vectors)
@@ -118,7 +128,7 @@ class Lexicon:
         return list(map(pack_tokens, token_lists))
 
     def _unseen(self, words: list[str]) -> tuple[Floats, Floats]:
-        vectors = compose_unseen(self.wv, words)
+        vectors = compose_unseen(self.wv, self.rows, words)
         useful = vectors.any(axis=1)
         if self._stop_words and not self._trigrams:
             useful &= np.array([word.lower() not in self._stop_words for word in words], bool)
@@ -142,6 +152,11 @@ class Lexicon:
             word if word in known else _known_spelling(word, known)
             for word in tokenizers.cased_words(text)
         ]
+
+
+def _sources(wv: Any) -> tuple[Any, ...]:
+    table = wv.ngram_table if hasattr(wv, "ngram_table") else getattr(wv, "vectors_ngrams", None)
+    return wv, wv.vectors, wv.key_to_index, table
 
 
 def _known_spelling(word: str, known: dict[str, int]) -> str:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..foundations.arrays import Floats
-from .sources import import_parquet, is_parquet
+from ..arrays import Floats
+from ..corpus.records import import_parquet, is_parquet
 
 Writer = Callable[[Path, Iterable[Floats], int], None]
 

@@ -1,11 +1,14 @@
-"""Texts as indexes into a vocabulary, for models that can predict only the words they know."""
+"""Texts in a vocabulary's words, for models that can predict only the words they know."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from ..foundations.tokenizers import TOKENIZERS
+from ..corpus.encoded import EncodedCorpus
+from ..corpus.token_lists import encode_sentences
+from ..corpus.tokenizers import TOKENIZERS
+from ..keyed.tables import inputs_of
 from .inputs import Text
 from .subwords import compose_unseen
 
@@ -13,18 +16,19 @@ from .subwords import compose_unseen
 _CLOSE_ENOUGH = 0.8
 
 
-def word_indexes(wv: Any, texts: Sequence[Text]) -> list[list[int]]:
+def known_words(wv: Any, texts: Sequence[Text], tokenizer: str | None) -> EncodedCorpus:
     """An unseen word becomes the nearest known one if `wv` has subwords, or else is left out."""
-    token_lists = [_split(text, wv.tokenizer) if isinstance(text, str) else text for text in texts]
+    token_lists = [_split(text, tokenizer) if isinstance(text, str) else text for text in texts]
     known = wv.key_to_index
     stand_ins = {}
     if getattr(wv, "bucket", 0):
         unseen = {word for tokens in token_lists for word in tokens if word not in known}
-        stand_ins = _nearest_known(wv, [word for word in unseen if isinstance(word, str)])
-    return [
-        [known[w] if w in known else stand_ins[w] for w in tokens if w in known or w in stand_ins]
+        stand_ins = _nearest_known(wv, [w for w in unseen if isinstance(w, str)]) if unseen else {}
+    kept = (
+        [stand_ins.get(word, word) for word in tokens if word in known or word in stand_ins]
         for tokens in token_lists
-    ]
+    )
+    return encode_sentences(kept, None, lambda _: None)
 
 
 def _split(text: str, tokenizer: str | None) -> list[str]:
@@ -36,12 +40,12 @@ def _split(text: str, tokenizer: str | None) -> list[str]:
     return TOKENIZERS[tokenizer or "whitespace"](text)
 
 
-def _nearest_known(wv: Any, words: list[str]) -> dict[str, int]:
+def _nearest_known(wv: Any, words: list[str]) -> dict[str, str]:
     wv.fill_norms()
     lengths, nearest = np.where(wv.norms > 0, wv.norms, np.inf), {}
     # One at a time: the rounding of a matrix product depends on the rest of the batch.
-    for word, vector in zip(words, compose_unseen(wv, words), strict=True):
+    for word, vector in zip(words, compose_unseen(wv, inputs_of(wv), words), strict=True):
         scores = wv.vectors @ vector / lengths
         if scores.max() > _CLOSE_ENOUGH * np.linalg.norm(vector):
-            nearest[word] = int(scores.argmax())
+            nearest[word] = wv.index_to_key[scores.argmax()]
     return nearest

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..foundations.tokenizers import Tokenizer
+from ..corpus.tokenizers import Tokenizer
 from . import dominant
 from .inputs import Text
 from .lexicon import Bags, Lexicon
@@ -45,7 +45,7 @@ class Weighting:
 
     def is_for(self, wv: Any, settings: tuple[Any, ...]) -> bool:
         same = all(old is new for old, new in zip(self._settings, settings, strict=True))
-        return same and self.lexicon.wv is wv and self.lexicon.source is wv.vectors
+        return same and self.lexicon.is_for(wv)
 
     def bags(self, texts: list[Text]) -> Bags:
         tokens = self.lexicon.bags(texts)

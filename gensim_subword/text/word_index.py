@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..foundations.arrays import Bytes, Ints, starts_of
-from ..foundations.kernels.lookup import copy_tokens, digest_tokens, find_words, insert_words
-from ..foundations.tokenizers import words
+from ..arrays import Bytes, Ints, starts_of
+from ..corpus.tokenizers import words
+from .lookup import copy_tokens, digest_tokens, find_words, insert_words
 
 _ASCII_WORDS = bytes(ord(chr(code).lower()) if chr(code).isalnum() else 0 for code in range(128))
 _ASCII_WORDS += bytes(128)

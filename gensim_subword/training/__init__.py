@@ -1,1 +1,1 @@
-"""The vocabulary, the weights and the loop that trains them."""
+"""Training an epoch. Start with update.py."""

@@ -1,137 +1,227 @@
-"""Training documents' vectors along with a model, and inferring them against a finished one."""
+"""Paragraph vectors: the same plans and the same update, with a document's tags among the inputs.
 
-from collections.abc import Sequence
-from itertools import chain
+In DBOW the tags alone predict each word. In DM they join its window, as one more context word each.
+"""
 
 import numpy as np
 
-from ..foundations.arrays import Floats, Ints, aligned_zeros, starts_of
-from ..foundations.documents import TaggedCorpus
-from ..foundations.encoded import EncodedCorpus
-from ..foundations.errors import DivergenceError
-from ..foundations.kernels.epoch import STOP
-from ..foundations.kernels.paragraphs import (
-    FIRST_WORD_SLOT,
-    Documents,
-    infer_documents,
-    train_documents,
-)
-from ..foundations.kernels.plan import Objective, Plan, new_plan
-from ..foundations.kernels.rows import PART
-from ..foundations.kernels.workspace import Network, Workspace, new_workspace
-from ..foundations.settings import Settings
-from . import schedule
-from .layout import new_rows
-from .network import made_trainable, network_of, text_of
-from .state import ModelState
-from .threads import run_on_threads
-from .trainer import Trainer, Worker
+from ..arrays import Floats, Ints
+from ..simd.addresses import row_address
+from ..simd.compiling import inlined, keep_loops_rolled, kernel
+from ..simd.memory import claim_row, fetch_add, peek, prefetch_row
+from ..simd.rows import TARGETS
+from .backend import BLOCKS, KEPT, LOSS, NEXT_TURN, PREDICTIONS, STOP
+from .holding import train_block
+from .job import Documents, Network, Objective, Text
+from .modes import predict
+from .plan import Plan, draw, plan_block
+from .schedule import Epoch
+from .tuning import MINIBATCH
+from .workspace import CONTEXT, FIRST_FREE_SLOT, TAGS, Workspace, hold, write_back
 
-_TOKENS_A_THREAD = 500  # With fewer to do, starting a thread costs more than it saves.
-# A tag takes longer steps than a word, for it is met far less often. In DM it is also just one of
-# some seven inputs, and learns little at gensim's rate.
-_DBOW_TAG_RATE, _DM_TAG_RATE = 2, 8
+_AHEAD = 3  # words between a prefetch and its use
 
 
-class DocumentTrainer(Trainer):
-    """Trains `vectors` in place; `rows` gives the row of each of the corpus's tags."""
-
-    def __init__(
-        self, state: ModelState, corpus: TaggedCorpus, vectors: Floats, rows: Ints, words: bool
-    ) -> None:
-        super().__init__(state, corpus)
-        self.objective = _with_fresh_negatives(self.objective)
-        self._documents = Documents(
-            vectors, corpus.ends(), corpus.tag_starts, _as_parts(rows, self.settings)
-        )
-        self._uses = self.schedule.max_uses if words else None
-
-    def new_worker(self, thread: int) -> Worker:
-        plan = self.new_plan()
-        work = _new_workspace(plan, self.network)
-        shared = self.network, self.objective, self.text, self._documents
-        return lambda epoch, last_turn, control, tally: train_documents(
-            *shared,
-            epoch,
-            last_turn,
-            _window(self.settings),
-            self._uses,
-            plan,
-            work,
-            control,
-            tally,
-        )
+@inlined
+def _fetch_targets(network: Network, plan: Plan, i: int, last: int, learn: bool) -> None:
+    if i + _AHEAD < last:
+        for lane in range(TARGETS):
+            row = row_address(network.outputs, plan.targets[plan.groups[i + _AHEAD], lane])
+            if learn:
+                claim_row(row, network.width)
+            else:
+                prefetch_row(row, network.width)
 
 
-class Inference:
-    """Fits vectors to new documents. It shares the state's weights, and only reads them."""
-
-    def __init__(self, state: ModelState) -> None:
-        state = made_trainable(state)
-        self.settings = state.settings
-        self._network = network_of(state)
-        objective = state.outputs.objective(state.vocabulary.counts, state.settings)
-        self._objective = _with_fresh_negatives(objective)
-        words = state.vocabulary  # A corpus in which token t is word t - 1.
-        every_word = EncodedCorpus(
-            np.zeros(0, np.uint32), words.words, words.counts, 0, 0, False, None
-        )
-        self._text = text_of(every_word, words, state.settings)
-        self._key = np.random.SeedSequence(state.settings.seed).generate_state(1, np.uint64)[0]
-
-    def run(self, documents: Sequence[Sequence[int]], settings: Settings) -> Floats:
-        """A vector for each list of word indexes, with the epochs, steps and threads asked for."""
-        lengths = np.array([len(words) + 1 for words in documents], np.int64)
-        ended = chain.from_iterable((*words, -1) for words in documents)
-        tokens = (np.fromiter(ended, np.int64, lengths.sum()) + 1).astype(np.uint32)
-        text = self._text._replace(tokens=tokens)
-        vectors, places = (
-            new_rows(len(documents), settings.vector_size),
-            np.arange(len(lengths) + 1),
-        )
-        batch = Documents(
-            vectors, starts_of(lengths)[1:] - 1, places, _as_parts(places[:-1], settings)
-        )
-        alphas = np.linspace(settings.alpha, settings.min_alpha, settings.epochs)
-        longest = int(lengths.max(initial=1))
-        # The limit ignores the batch, so that a long document is always cut in the same places.
-        block_length = min(schedule.affordable_length(settings, settings.window), longest)
-        control = np.zeros(STOP + 1, np.int64)
-
-        def work() -> None:
-            plan = new_plan(self._objective, block_length, longest)
-            infer_documents(
-                self._network, self._objective, text, batch, self._key, block_length, alphas,
-                _window(settings), plan, _new_workspace(plan, self._network), control,
-            )  # fmt: skip
-
-        threads = min(settings.threads, len(documents), len(tokens) // _TOKENS_A_THREAD)
-        if threads:
-            run_on_threads([work] * threads, control)
-        else:
-            work()
-        if not np.isfinite(vectors).all():
-            raise DivergenceError(f"inference diverged with alpha={settings.alpha:g}; lower it")
-        return np.ascontiguousarray(vectors[:, : settings.vector_size])
+@inlined
+def _bag_of_words(
+    network: Network,
+    plan: Plan,
+    first: int,
+    last: int,
+    vectors: Floats,
+    tags: np.ndarray,
+    work: Workspace,
+    learn: bool,
+) -> float:
+    keep_loops_rolled()
+    loss, batch = 0.0, work.batch
+    for start in range(0, len(tags), MINIBATCH):
+        size = min(len(tags) - start, MINIBATCH)
+        for k in range(size):
+            batch.inputs[k] = row_address(work.held, FIRST_FREE_SLOT + 2 * k)
+            batch.rates[k] = 1
+        for i in range(first, last):
+            _fetch_targets(network, plan, i, last, learn)
+            # Other documents may share a tag, so it is held for just one word.
+            for k in range(size):
+                tag = tags[start + k : start + k + 1]
+                hold(vectors, tag, network.width, work.held, FIRST_FREE_SLOT + 2 * k)
+            loss += predict(network.outputs, plan, i, batch, size, learn)
+            for k in range(size):
+                tag = tags[start + k : start + k + 1]
+                write_back(vectors, tag, network.width, work.held, FIRST_FREE_SLOT + 2 * k)
+    return loss
 
 
-def _window(settings: Settings) -> int | None:
-    return None if settings.sg else settings.window
+@inlined
+def _memory(
+    network: Network,
+    objective: Objective,
+    plan: Plan,
+    first: int,
+    last: int,
+    vectors: Floats,
+    tags: np.ndarray,
+    work: Workspace,
+    learn: bool,
+) -> float:
+    # A word is composed into a ring of slots while some window may reach it.
+    keep_loops_rolled()
+    left, end = first, last
+    for i in range(first, last):
+        left, end = min(left, plan.starts[i]), max(end, plan.stops[i])
+    entered, ring, width, held = left, 1, network.width, work.held
+    while ring < min(2 * objective.window + 1, end - left):
+        ring *= 2
+    loss = 0.0
+    for i in range(first, last):
+        while entered < min(i + objective.window + 1, end):
+            slot = FIRST_FREE_SLOT + 2 * (entered & (ring - 1))
+            word = network.words[plan.words[entered]]
+            hold(network.inputs, network.parts[word.start : word.stop], width, held, slot)
+            entered += 1
+        _fetch_targets(network, plan, i, last, learn)
+
+        context = work.context[: plan.stops[i] - plan.starts[i]]
+        # As in gensim, either the input or its gradient is divided by the number of vectors.
+        one, share = np.float32(1), np.float32(1 / max(len(context) - 1 + len(tags), 1))
+        weight, work.batch.rates[0] = (share, one) if objective.average_context else (one, share)
+        hold(vectors, tags, width, held, TAGS)
+        context[0].row, context[0].weight, context[0].rate = TAGS, weight, 1
+        for member in range(1, len(context)):
+            j = plan.starts[i] + member - (plan.starts[i] + member <= i)
+            part = context[member]
+            part.row, part.weight = FIRST_FREE_SLOT + 2 * (j & (ring - 1)), weight
+            part.rate = network.words[plan.words[j]].gain
+        hold(held, context, held.shape[1], held, CONTEXT)
+        work.batch.inputs[0] = row_address(held, CONTEXT)
+        loss += predict(network.outputs, plan, i, work.batch, 1, learn)
+        write_back(vectors, tags, width, held, CONTEXT)
+        if learn:
+            write_back(held, context[1:], held.shape[1], held, CONTEXT)
+            while left < (entered if i == last - 1 else i + 1 - objective.window):
+                slot = FIRST_FREE_SLOT + 2 * (left & (ring - 1))
+                word = network.words[plan.words[left]]
+                write_back(network.inputs, network.parts[word.start : word.stop], width, held, slot)
+                left += 1
+    return loss
 
 
-def _with_fresh_negatives(objective: Objective) -> Objective:
-    # One tag meets every centre's negatives, so using a set again would only add to its noise.
-    return objective._replace(noise_uses=1)
+@inlined
+def _train_run(
+    network: Network,
+    objective: Objective,
+    plan: Plan,
+    first: int,
+    last: int,
+    documents: Documents,
+    document: int,
+    window: int | None,
+    work: Workspace,
+    learn: bool,
+) -> tuple[float, int]:
+    """Train words [first, last) of the plan, of one document; without `learn`, its tags alone."""
+    vectors = documents.vectors
+    tags = documents.tags[documents.starts[document] : documents.starts[document + 1]]
+    if window is None:  # DBOW. numba compiles only the branch that a test for None takes.
+        loss = _bag_of_words(network, plan, first, last, vectors, tags, work, learn)
+        return loss, (last - first) * len(tags)
+    loss = _memory(network, objective, plan, first, last, vectors, tags, work, learn)
+    return loss, last - first
 
 
-def _as_parts(rows: Ints, settings: Settings) -> np.ndarray:
-    parts = np.ones(len(rows), PART)
-    parts["row"], parts["rate"] = rows, _DBOW_TAG_RATE if settings.sg else _DM_TAG_RATE
-    return parts
+@inlined
+def _document_at(ends: Ints, position: int) -> int:
+    low, high = 0, len(ends) - 1
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if ends[middle] < position else (low, middle)
+    return low
 
 
-def _new_workspace(plan: Plan, network: Network) -> Workspace:
-    width = network.inputs.shape[1]
-    work = new_workspace(plan, len(network.words), width)
-    # DM's ring of slots is a power of two, and so up to twice as long as a plan.
-    return work._replace(held=aligned_zeros(FIRST_WORD_SLOT + 4 * len(plan.words), width))
+@kernel
+def train_documents(
+    network: Network,
+    objective: Objective,
+    text: Text,
+    documents: Documents,
+    window: int | None,
+    max_uses: int | None,
+    plan: Plan,
+    work: Workspace,
+    epoch: Epoch,
+    last_turn: int,
+    control: Ints,
+    tally: Floats,
+) -> None:
+    """Train blocks until none is left. With `max_uses`, each is also trained as a skip-gram."""
+    while not peek(control, STOP):
+        turn = fetch_add(control, NEXT_TURN, 1)
+        if turn >= last_turn:
+            break
+        first, last, size = plan_block(text, objective, epoch, turn, plan)
+        tally[KEPT] += last - first
+        if max_uses is not None:
+            loss, count = train_block(network, objective, plan, first, last, size, max_uses, work)
+            tally[LOSS] += loss
+            tally[PREDICTIONS] += count
+        while first < last:
+            document, stop = _document_at(documents.ends, plan.positions[first]), first + 1
+            while stop < last and plan.positions[stop] < documents.ends[document]:
+                stop += 1
+            loss, count = _train_run(
+                network, objective, plan, first, stop, documents, document, window, work, True
+            )
+            tally[LOSS] += loss
+            tally[PREDICTIONS] += count
+            first = stop
+        tally[BLOCKS] += 1
+
+
+@kernel
+def infer_documents(
+    network: Network,
+    objective: Objective,
+    text: Text,
+    documents: Documents,
+    window: int | None,
+    key: np.uint64,
+    block_length: int,
+    alphas: Floats,
+    plan: Plan,
+    work: Workspace,
+    control: Ints,
+) -> None:
+    """Fit each document's vector, for an epoch at each of `alphas`, and change nothing else.
+
+    A document is planned as a corpus of its own, so its draws do not depend on its neighbours.
+    """
+    while not peek(control, STOP):
+        document = fetch_add(control, NEXT_TURN, 1)
+        if document >= len(documents.ends):
+            break
+        begin = documents.ends[document - 1] + 1 if document else 0
+        alone = Text(text.tokens[begin : documents.ends[document] + 1], text.types)
+        blocks = (len(alone.tokens) + block_length - 1) // block_length
+        for number, alpha in enumerate(alphas):
+            epoch = Epoch(
+                draw(key, number, 0), block_length, blocks, 1, alpha, 0.0, 0.0, block_length
+            )
+            for turn in range(blocks):
+                if peek(control, STOP):
+                    return
+                first, last, _ = plan_block(alone, objective, epoch, turn, plan)
+                _train_run(
+                    network, objective, plan, first, last, documents, document, window, work, False
+                )

@@ -1,42 +1,30 @@
-"""The order of work: blocks, their turns, the step size, and how long rows are held."""
+"""The order of work: blocks, their turns, the learning rate, and how stale a change may get."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from ..foundations.arrays import Floats
-from ..foundations.encoded import EncodedCorpus
-from ..foundations.kernels.plan import Epoch, Objective, Text, new_plan, plan_one_block
-from ..foundations.kernels.workspace import Network
-from ..foundations.settings import Settings
+from ..settings import Settings
+from . import tuning
+from .job import Job, relative_step
 
-# Longer blocks hold words for longer, which saves memory traffic. Past this it saves little more.
-_LONGEST_BLOCK = 49_152
-# Below this, words are not held at all, and blocks have this length.
-_SHORTEST_BLOCK = 128
-# Workers stop between blocks, so heavy settings get short ones: this many multiplications is 0.1 s.
-_BLOCK_COST = 500_000_000
-# An epoch reads from this many places in turn, so that a sorted corpus arrives well mixed while a
-# disk still sees only a few sequential streams.
-_STREAMS = 16
-# Changes that are held back are blind to one another, and too many overshoot when they are added.
-# These bound them over all workers: for one word, and for other words through shared rows.
-_HELD_USES, _HELD_CROSSTALK = 64, 48
-# Prose has up to this much crosstalk, within small families of words. Any more ties all words
-# together, and overshoots far sooner.
-_PROSE_CROSSTALK, _EXCESS_WEIGHT = 0.004, 8
-# Common words are most of a long block, and are written back after this many uses. So such a block
-# holds back only one part in `_SLACK` of its changes. A tree's steps are longer, and allow less.
-_MOST_USES, _SLACK, _TREE_SLACK = 8, 6, 2
-LONG_STEP = 4  # how many ordinary steps one under the sum rule counts as
-_MOST_LONG_USES, _MOST_GENTLE_LONG_USES = 4, 6
-# A small corpus is learned in few steps, so a worker holds back at most this share of it.
-_HELD_SHARE = 1 / 400
-_SMALL_CORPUS = 500_000  # positions; up to here speed matters little, and blocks get no slack
-# Centres that one set of negatives serves at gensim's defaults. At 32, GCIDE loses two points.
-_NOISE_USES = 8
+_PATH_LENGTH = 20  # about, in a large vocabulary's tree
+_NARROWEST_ROW = 64  # shorter rows cost no less, and their plan is as large
+
+
+class Epoch(NamedTuple):
+    """One pass over the corpus."""
+
+    key: np.uint64  # of its random draws
+    block_length: int  # in corpus positions
+    blocks: int
+    stride: int  # the block trained in turn t is t * stride % blocks
+    alpha: float  # the learning rate at the start
+    decay: float  # what it loses for each position trained
+    min_alpha: float
+    batch: int  # positions between changes of the learning rate
 
 
 @dataclass(frozen=True)
@@ -44,35 +32,32 @@ class Schedule:
     positions: int  # in the corpus
     block_length: int
     max_uses: int  # occurrences of a word that share one composed vector
-    batch: int  # positions between changes of the step size
+    batch: int
+    overlap: float  # of `merge_scale`
 
     @classmethod
-    def choose(
-        cls, settings: Settings, corpus: EncodedCorpus, network: Network, crosstalk: float
-    ) -> "Schedule":
-        """For workers that run freely."""
-        positions, holders = len(corpus.tokens), settings.threads
-        uses = _HELD_USES / crowd(settings, holders)
-        most_uses, slack = _MOST_USES, _TREE_SLACK if settings.hs else _SLACK
-        if takes_long_steps(settings, network):
-            # Such a word settles within a few uses: sooner in skip-gram or a tree, soonest in both.
-            uses /= LONG_STEP
-            most_uses = _MOST_LONG_USES if settings.sg or settings.hs else _MOST_GENTLE_LONG_USES
-            slack = 1 if settings.sg and settings.hs else slack
-        span = held_span(settings, positions, crosstalk, holders, slack)
-        longest = affordable_length(settings, corpus.longest_sentence)
-        return cls(
-            positions,
-            block_length=min(max(span, _SHORTEST_BLOCK), longest),
-            max_uses=min(max(int(uses), 1), most_uses) if span >= _SHORTEST_BLOCK else 1,
-            # Long steps need the step size to fall all the way, even in a small corpus.
-            batch=1 if takes_long_steps(settings, network) else settings.batch_words,
-        )
+    def for_hogwild(cls, job: Job) -> "Schedule":
+        workers, step = max(job.settings.threads, 2), _sum_rule_step(job)
+        span = _stale_span(job, workers)
+        uses = tuning.STALE_USES / (workers * max(relative_step(job.settings), 1) * step)
+        uses = min(uses, tuning.REUSE / step**0.5) if span >= tuning.SHORTEST_BLOCK else 1
+        return cls._of(job, max(span, tuning.SHORTEST_BLOCK), uses)
 
-    def with_blocks(self, fewest: int) -> "Schedule":
-        """With shorter blocks, if an epoch would have under `fewest` of them."""
-        longest = max(self.positions // fewest, _SHORTEST_BLOCK)
-        return replace(self, block_length=min(self.block_length, longest))
+    @classmethod
+    def for_rounds(cls, job: Job) -> "Schedule":
+        """It must not depend on `workers`. A round may be as stale as one of two free workers."""
+        # A gentle step lengthens blocks, but no more than CBOW's does, and not in a tree.
+        step = max(relative_step(job.settings), 1 if job.settings.hs else 1 / 2)
+        longest = max(tuning.ROUND_BLOCK / step / _sum_rule_step(job) ** 1.5, tuning.SHORTEST_BLOCK)
+        return cls._of(job, min(_stale_span(job, 2) / tuning.BLOCKS_A_ROUND, longest), 1)
+
+    @classmethod
+    def _of(cls, job: Job, length: float, uses: float) -> "Schedule":
+        length = min(length, affordable_length(job.settings, job.corpus.longest_sentence))
+        # Under the sum rule one block settles a word, so parallel changes come to their mean. And
+        # its long steps need the learning rate to fall all the way, even in a small corpus.
+        rule = (1, 1.0) if _sum_rule_step(job) > 1 else (job.settings.batch_words, tuning.OVERLAP)
+        return cls(len(job.corpus.tokens), max(int(length), 1), max(int(uses), 1), *rule)
 
     def epoch(self, settings: Settings, number: int, serial: int, pace: float = 1.0) -> Epoch:
         """Epoch `number` of `settings.epochs`, which is the model's `serial`-th ever.
@@ -80,7 +65,7 @@ class Schedule:
         `pace` is the corpus's size over the size that the caller declared.
         """
         blocks = max(-(-self.positions // self.block_length), 1)
-        stride = max(blocks // _STREAMS, 1)
+        stride = max(blocks // tuning.STREAMS, 1)
         while math.gcd(stride, blocks) != 1:
             stride += 1
         fall = (settings.alpha - settings.min_alpha) / settings.epochs
@@ -96,94 +81,26 @@ class Schedule:
         )
 
 
-def takes_long_steps(settings: Settings, network: Network) -> bool:
-    """Under the sum rule a word moves as many times as far as it has rows."""
-    return settings.composition == "sum" and len(network.parts) > len(network.words)
-
-
-def held_span(
-    settings: Settings, positions: int, crosstalk: float, holders: int, slack: int = 1
-) -> int:
-    """How long each of `holders` blocks may be, if it holds back one change in `slack`."""
-    excess = _EXCESS_WEIGHT * max(crosstalk - _PROSE_CROSSTALK, 0)
-    pressure = crowd(settings, holders) * max(crosstalk / slack + excess, 1e-9)
-    share = _HELD_SHARE * max(min(2 * slack / max(holders, 2), positions / _SMALL_CORPUS), 1)
-    return int(min(_HELD_CROSSTALK / pressure, positions * share, _LONGEST_BLOCK / _SLACK * slack))
-
-
-def crowd(settings: Settings, holders: int) -> float:
-    """The holders, each counted by how hard it pushes a word."""
-    return max(holders, 2) * _push(settings)
-
-
-def noise_uses(settings: Settings) -> int:
-    """Reuse makes a negative's steps come in bursts, whose noise grows as the push squared."""
-    push = target_push(settings)
-    return 2 ** int(math.log2(max(_NOISE_USES / push / push, 1)))
-
-
-def target_push(settings: Settings) -> float:
-    """In skip-gram a whole window moves each target at once. In CBOW, one input does."""
-    return _push(settings) if settings.sg else 1
-
-
-def _push(settings: Settings) -> float:
-    """How many times harder than in gensim's default skip-gram a row is pushed; at least 1."""
-    reach = settings.window * (1 if settings.shrink_windows else 2)
-    return max(settings.alpha / 0.025 * (reach / 5 if settings.sg else 1 / 2), 1)
-
-
 def affordable_length(settings: Settings, longest_sentence: int) -> int:
     inputs = 2 * min(settings.window, longest_sentence)
-    targets = settings.negative + 1 + 20 * settings.hs
-    width = max(settings.vector_size, 64)  # shorter rows cost no less, and their plan is as large
+    targets = settings.negative + 1 + _PATH_LENGTH * settings.hs
+    width = max(settings.vector_size, _NARROWEST_ROW)
     cost = width * (inputs * targets if settings.sg else inputs + targets)
-    return min(max(_BLOCK_COST // max(cost, 1), 1), _LONGEST_BLOCK)
+    return min(max(tuning.BLOCK_COST // max(cost, 1), 1), tuning.LONGEST_BLOCK)
 
 
-def crosstalk_of(network: Network, shares: Floats) -> float:
-    """How far a change to one token's vector moves another word's, on average.
-
-    It is far above prose's with few buckets, short n-grams or a small alphabet.
-    """
-    words, parts = network.words, network.parts
-    each_part = np.repeat(shares, words["stop"] - words["start"])
-    reads = np.bincount(parts["row"], each_part * parts["weight"])
-    writes = np.bincount(parts["row"], each_part * parts["rate"])
-    moving = shares[words["gain"] > 0]
-    return float((reads * writes).sum() - (moving * moving).sum())
-
-
-@dataclass(frozen=True)
-class Centre:
-    """One prediction target, and every random choice made for it."""
-
-    place: int  # in the block's words, like the window's bounds
-    start: int
-    stop: int
-    alpha: float
-    groups: list[list[tuple[int, float]]]  # (output row, label of +1, -1 or 0), for each step
+def _stale_span(job: Job, workers: int) -> float:
+    """How many positions each of the workers may train while it holds words."""
+    small = min((job.corpus.total_words / tuning.LARGE_CORPUS) ** 1.5 * 2 / workers, 1)
+    span = tuning.LONGEST_BLOCK * small
+    if span >= 1:
+        coupling = job.coupling() / tuning.PROSE_COUPLING
+        coupling += tuning.EXCESS_COUPLING * max(coupling - 1, 0)
+        staleness = max(coupling * workers / 2 * max(relative_step(job.settings), 1), 1)
+        staleness *= _sum_rule_step(job) ** 0.5 * (tuning.LONG_STEP if job.settings.hs else 1)
+        span = min(span, tuning.LONGEST_BLOCK / staleness)
+    return span
 
 
-@dataclass(frozen=True)
-class Block:
-    words: list[int]  # those kept, with margins on either side
-    centres: list[Centre]
-
-
-def drawn_blocks(
-    text: Text, objective: Objective, epoch: Epoch, longest_sentence: int
-) -> Iterator[Block]:
-    """The epoch's random draws, in one worker's order, for checking the kernels against."""
-    plan = new_plan(objective, epoch.block_length, longest_sentence)
-    for turn in range(epoch.blocks):
-        first, last, size = plan_one_block(text, objective, epoch, turn, plan)
-        centres = []
-        for i in range(first, last):
-            groups = [
-                list(zip(plan.targets[group].tolist(), plan.labels[group].tolist(), strict=False))
-                for group in range(plan.groups[i], plan.groups[i + 1])
-            ]
-            window = int(plan.starts[i]), int(plan.stops[i])
-            centres.append(Centre(i, *window, float(plan.alphas[i]), groups))
-        yield Block(plan.words[:size].tolist(), centres)
+def _sum_rule_step(job: Job) -> int:
+    return tuning.LONG_STEP if job.settings.composition == "sum" and job.has_ngrams else 1

@@ -8,8 +8,9 @@ import pytest
 
 from gensim_subword import FastText
 from gensim_subword.cluster import exchange, replica, rounds
-from gensim_subword.cluster.crew import place
+from gensim_subword.cluster.coordinator import place
 from gensim_subword.cluster.spans import Span, divide
+from gensim_subword.training.tuning import OVERLAP
 
 
 def _taken(change, slices=1):
@@ -44,7 +45,7 @@ def test_independent_changes_add_up_and_parallel_ones_do_not():
     changes[2, 2] = -5
     merged = np.zeros((3, 8), np.float32)
     exchange.Weights([merged]).apply(exchange.merge(*(_taken(change)[0] for change in changes)))
-    np.testing.assert_allclose(merged, [[1] * 4 + [0] * 4, [1.8] * 8, [-5] * 8], rtol=1e-5)
+    np.testing.assert_allclose(merged, [[1] * 4 + [0] * 4, [OVERLAP] * 8, [-5] * 8], rtol=1e-5)
 
 
 @pytest.mark.parametrize("words", [1, 999, 4_000_000, 180_000_000_000])
@@ -87,10 +88,10 @@ def test_a_shard_that_moves_to_more_threads_still_trains_each_word_once(tmp_path
     np.savetxt(tmp_path / "corpus", words, "%d")
     model = FastText(vector_size=8, bucket=1000, sample=0, epochs=1)
     model.build_vocab(corpus_file=tmp_path / "corpus")
-    snapshot = replica.Snapshot(model._trainable_state(), 0, np.zeros((1, 1, replica.COLUMNS)))
+    snapshot = replica.Snapshot(model.to_state(), 0, np.zeros((1, 1, replica.COLUMNS)))
     for step, threads in (rounds.Round(0, 0, 0, 0.3), 1), (rounds.Round(1, 0, 0.3, 1), 256):
         worker = replica.Replica("test")
-        worker.encode(0, [Span.whole(tmp_path / "corpus")], model._settings)
+        worker.encode(0, [Span.whole(tmp_path / "corpus")], snapshot.state.settings)
         worker.load(snapshot, threads)
         parcel, entry = worker.train(0, step, 1)
         worker.apply(step, [parcel], [entry])

@@ -12,7 +12,7 @@ import gensim_subword
 
 pytestmark = pytest.mark.slow
 
-PROGRAM = "from gensim_subword.foundations.kernels.probe import outer; print(outer())"
+PROGRAM = "from gensim_subword.simd.probe import outer; print(outer())"
 
 
 @pytest.fixture
@@ -20,7 +20,7 @@ def kernels(tmp_path):
     """A copy of the package, with a kernel that calls one in another file."""
     source, skip = Path(gensim_subword.__file__).parent, shutil.ignore_patterns("__pycache__")
     folder = (
-        shutil.copytree(source, tmp_path / "gensim_subword", ignore=skip) / "foundations/kernels"
+        shutil.copytree(source, tmp_path / "gensim_subword", ignore=skip) / "simd"
     )
     (folder / "probe.py").write_text(
         "from .compiling import kernel\nfrom .callee import inner\n"
@@ -35,7 +35,7 @@ def answer(kernels, value, **variables):
     )
     environment = {k: v for k, v in os.environ.items() if k != "NUMBA_CACHE_DIR"} | variables
     command = [sys.executable, "-B", "-c", PROGRAM]
-    return int(subprocess.check_output(command, cwd=kernels.parents[2], env=environment))
+    return int(subprocess.check_output(command, cwd=kernels.parents[1], env=environment))
 
 
 def test_an_edit_to_a_callee_is_noticed(kernels):

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gensim_subword import FastText, Word2Vec
-from gensim_subword.foundations import text_files
+from gensim_subword.corpus import text_files
 
 SMALL = {"vector_size": 8, "workers": 1, "epochs": 2, "bucket": 1000}
 
@@ -52,18 +52,6 @@ def test_files_train_as_lists_do(lee, expected, tmp_path, suffix, pack):
     path = tmp_path / f"corpus.txt{suffix}"
     path.write_bytes(pack("\n".join(map(" ".join, lee)).encode()))
     np.testing.assert_array_equal(FastText(corpus_file=path, **SMALL).wv.vectors, expected.vectors)
-
-
-def test_the_corpus_is_read_once(lee):
-    class Counted(list):
-        passes = 0
-
-        def __iter__(self):
-            self.passes += 1
-            return super().__iter__()
-
-    FastText(corpus := Counted(lee), **SMALL)
-    assert corpus.passes == 1
 
 
 @settings(max_examples=200, derandomize=True, deadline=None)

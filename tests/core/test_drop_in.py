@@ -13,7 +13,7 @@ from gensim.utils import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP
 
 import gensim_subword
 from gensim_subword import FastText, Word2Vec
-from gensim_subword.training.inputs import InputTable
+from gensim_subword.weights.ngram_table import NgramTable
 
 SMALL = {"vector_size": 16, "workers": 1, "epochs": 3}
 
@@ -73,7 +73,7 @@ def test_training_and_queries_need_none_of_gensims_trainer(lee, monkeypatch):
                 monkeypatch.setattr(module, name, forbidden)
     for name in "scan_vocab", "prepare_vocab", "make_cum_table", "train":
         monkeypatch.setattr(gensim.models.Word2Vec, name, forbidden)
-    monkeypatch.setattr(InputTable, "bucket_rows", forbidden)  # the dense table
+    monkeypatch.setattr(NgramTable, "bucket_rows", forbidden)  # the dense table
 
     wv = FastText([[w.lower() for w in s] for s in lee], sg=1, hs=1, **SMALL).wv
     assert isinstance(wv, FastTextKeyedVectors)
@@ -144,7 +144,8 @@ def test_predictions_are_gensims_on_the_same_weights(lee):
 def test_memory_estimate_counts_the_rows_in_use(lee):
     model = FastText(lee, hs=1, **SMALL)
     report = model.estimate_memory()
-    assert report["syn0_vocab"] + report["syn0_ngrams"] == model.wv.table.data.nbytes
+    assert report["syn0_vocab"] == model.wv.vectors_vocab.nbytes
+    assert report["syn0_ngrams"] == (len(np.unique(model.wv.vectors_ngrams, axis=0)) - 1) * 16 * 4
     assert report["syn1"] == report["syn1neg"] == model.syn1neg.nbytes
     assert 2 * report["total"] == sum(report.values())
 

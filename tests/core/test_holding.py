@@ -7,14 +7,14 @@ from core.final_loss import final_loss
 from gensim.test.utils import datapath
 
 from gensim_subword import FastText
-from gensim_subword.training import outputs, schedule
+from gensim_subword.training import job, tuning
 from gensim_subword.training.schedule import Schedule
 
 
-def schedule_for(sentences, **settings):
-    model = FastText(sg=1, vector_size=4, **settings)
-    model.build_vocab(sentences)
-    return model._new_trainer(model._read(sentences, None)).schedule
+@pytest.fixture
+def long_blocks(monkeypatch):
+    """Those that a corpus of millions of words gets."""
+    monkeypatch.setattr(tuning, "LARGE_CORPUS", 1)
 
 
 @pytest.mark.slow
@@ -25,27 +25,30 @@ def schedule_for(sentences, **settings):
 def test_words_that_share_many_rows_do_not_overshoot(lee, sharing, reproducible, monkeypatch):
     settings = {"sg": 1, "vector_size": 16, "workers": 1, "epochs": 1, **sharing}
     held = FastText(lee * 3, reproducible=reproducible, **settings)
-    choose = Schedule.choose
-    monkeypatch.setattr(Schedule, "choose", lambda *a: dataclasses.replace(choose(*a), max_uses=1))
+    choose = Schedule.for_hogwild
+    monkeypatch.setattr(Schedule, "for_hogwild", lambda *a: dataclasses.replace(choose(*a), max_uses=1))
     plain = FastText(lee * 3, **settings)
     # Overshooting multiplies the cost. Short blocks alone add a little, as they reuse no negatives.
     assert held.epoch_losses[0] == pytest.approx(plain.epoch_losses[0], rel=0.1)
 
 
-def test_the_sum_rule_holds_words_for_less_time_and_less_again_in_a_tree(lee, monkeypatch):
-    """At the mean's holds, skip-gram with a tree diverged under the sum rule on a large corpus."""
-    monkeypatch.setattr(schedule, "_HELD_SHARE", 1)
-    rules = {}, {"composition": "sum"}, {"composition": "sum", "hs": 1}
-    chosen = [schedule_for(lee, workers=2, **rule) for rule in rules]
-    assert [plan.max_uses for plan in chosen] == [8, 4, 4]
-    assert chosen[2].block_length <= 0.2 * chosen[1].block_length
+@pytest.mark.slow
+@pytest.mark.parametrize("workers", [2, 16])
+@pytest.mark.parametrize("rule", [{}, {"composition": "sum"}], ids=str)
+def test_many_workers_learn_what_one_does(mode, rule, workers, long_blocks):
+    settings = {"corpus_file": datapath("head500.noblanks.cor"), "epochs": 3, **mode, **rule}
+    one, many = (FastText(workers=n, vector_size=32, **settings) for n in (1, workers))
+    assert many.epoch_losses[-1] == pytest.approx(one.epoch_losses[-1], rel=0.04)
 
 
-def test_more_workers_hold_back_no_more_between_them(lee, monkeypatch):
-    monkeypatch.setattr(schedule, "_HELD_SHARE", 1)
-    two, many = (schedule_for(lee, workers=n) for n in (2, 32))
-    assert 32 * many.max_uses <= 64
-    assert 32 * many.block_length <= 1.5 * 2 * two.block_length
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "run", [{"epochs": 1}, {"epochs": 2, "alpha": 0.05}, {"min_alpha": 0.025}], ids=str
+)
+def test_short_or_hard_runs_leave_as_good_a_model_as_one_worker_does(run, long_blocks):
+    corpus = datapath("head500.noblanks.cor")
+    one, two, three = (final_loss(corpus, workers=n, **run) for n in (1, 2, 3))
+    assert [two, three] == pytest.approx([one, one], rel=0.05)
 
 
 @pytest.mark.slow
@@ -61,7 +64,7 @@ def test_rounds_as_long_as_a_large_corpus_gets_are_stable_under_the_sum_rule(mod
     settings = {"corpus_file": datapath("head500.noblanks.cor"), "composition": "sum", **mode}
     settings |= {"vector_size": 32, "workers": 1, "epochs": 1}
     free = FastText(**settings)
-    monkeypatch.setattr(schedule, "_HELD_SHARE", 1)
+    monkeypatch.setattr(tuning, "LARGE_CORPUS", 1)
     rounds = FastText(reproducible=True, **settings)
     assert rounds.epoch_losses[0] == pytest.approx(free.epoch_losses[0], rel=0.06)
 
@@ -72,13 +75,12 @@ def test_rounds_as_long_as_a_large_corpus_gets_are_stable_under_the_sum_rule(mod
     [{}, {"window": 10}, {"window": 20}, {"alpha": 0.05}, {"shrink_windows": False}],
     ids=str,
 )
-def test_reused_negatives_leave_as_good_a_model_as_fresh_ones(push, monkeypatch):
+def test_reused_negatives_leave_as_good_a_model_as_fresh_ones(push, long_blocks, monkeypatch):
     """The step size stays high, as it does for most of a long run, so the noise is left to see."""
     corpus = datapath("head500.noblanks.cor")
-    monkeypatch.setattr(schedule, "_HELD_SHARE", 1)  # short blocks would reuse no negatives
     settings = {"workers": 1, "epochs": 2, "min_alpha": push.get("alpha", 0.025), **push}
     reused = final_loss(corpus, **settings)
-    monkeypatch.setattr(outputs, "noise_uses", lambda _: 1)
+    monkeypatch.setattr(job, "REUSE", 1)
     assert reused == pytest.approx(final_loss(corpus, **settings), rel=0.025)
 
 

@@ -5,8 +5,8 @@ import pytest
 from core import twin
 
 from gensim_subword import FastText
-from gensim_subword.training import copying, reproducible, schedule
-from gensim_subword.training.trainer import Trainer
+from gensim_subword.training import borrowing, hogwild, tree_top, tuning, update_twin
+from gensim_subword.training.schedule import Schedule
 
 SHAPES = [
     {},
@@ -22,8 +22,9 @@ def started(lee, **settings):
     sentences = [sentence[:30] for sentence in lee[:14]]
     defaults = {"vector_size": 20, "bucket": 3000, "sample": 0.02, "batch_words": 50, "alpha": 0.05}
     model = FastText(sentences, min_count=1, workers=1, epochs=1, **(defaults | settings))
-    outputs = model._outputs.data[:, : model.vector_size]  # long, so that the inputs move far
-    outputs += np.random.default_rng(0).uniform(-1, 1, outputs.shape) / model.vector_size**0.5
+    for outputs in (getattr(model, name) for name in ("syn1neg", "syn1") if hasattr(model, name)):
+        # Long, so that the inputs move far.
+        outputs += np.random.default_rng(0).uniform(-1, 1, outputs.shape) / model.vector_size**0.5
     return model, sentences, twin.Twin(model, sentences)
 
 
@@ -33,8 +34,7 @@ def assert_followed(model, sentences, follower, loss):
     inputs = np.concatenate([model.wv.vectors_vocab, model.wv.vectors_ngrams])
     assert np.abs(model.wv.vectors - before).max() > 5e-3
     np.testing.assert_allclose(inputs, follower.inputs, atol=1e-4)
-    outputs = model._outputs.data[:, : model.vector_size]
-    np.testing.assert_allclose(outputs, follower.outputs, atol=1e-4)
+    np.testing.assert_allclose(twin.outputs_of(model), follower.outputs, atol=1e-4)
     assert model.get_latest_training_loss() == pytest.approx(loss, rel=1e-4)
 
 
@@ -46,19 +46,20 @@ def test_the_twins_step_is_the_costs_gradient():
     for at in np.ndindex(weights.shape):
         nudge = np.zeros_like(weights)
         nudge[at] = 1e-6
-        up, down = (twin.cost(w[:3], w[3:], labels) for w in (weights + nudge, weights - nudge))
+        up, down = (update_twin.loss(w[:3], w[3:], labels) for w in (weights + nudge, weights - nudge))
         slope[at] = (up - down) / 2e-6
     moved = weights.copy()
-    twin.step(list(moved[:3]), [1, 1, 1], moved[3:], list(enumerate(labels)), alpha=0.1)
+    update_twin.update(list(moved[:3]), [1, 1, 1], moved[3:], np.arange(6), labels, alpha=0.1)
     np.testing.assert_allclose(moved, weights - 0.1 * slope, atol=1e-8)
 
 
 @pytest.fixture
 def short_holds(monkeypatch):
-    def choose(settings, corpus, *_):
-        return schedule.Schedule(len(corpus.tokens), block_length=150, max_uses=3, batch=50)
+    def choose(job):
+        return Schedule(len(job.corpus.tokens), block_length=150, max_uses=3, batch=50, overlap=1)
 
-    monkeypatch.setattr(schedule.Schedule, "choose", choose)
+    monkeypatch.setattr(Schedule, "for_hogwild", choose)
+    monkeypatch.setattr(borrowing, "_MOST_ROWS", 40)  # so some rows are borrowed, and some are not
 
 
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
@@ -67,64 +68,52 @@ def test_free_running_kernel_follows_the_twin(lee, mode, shape, short_holds):
     assert_followed(model, sentences, follower, follower.train_freely(max_uses=3))
 
 
-def follow_a_copying_worker(lee, settings, workers, monkeypatch):
-    """Let the second worker train alone. Returns its copied inputs, outputs and damped rows."""
-    model, sentences, follower = started(lee, **settings)
-    model.workers, new_worker = workers, Trainer.new_worker
-    monkeypatch.setattr(Trainer, "thread_count", lambda *_: 1)
-    monkeypatch.setattr(Trainer, "new_worker", lambda trainer, _: new_worker(trainer, 1))
-    trainer = model._new_trainer(model._read(sentences, None))
-    chosen, inputs = trainer._copying, len(trainer.network.inputs)
-    rows = chosen.each["row"].astype(int) - inputs
-    # A copy whose whole change is added is no different from the row, to a worker that is alone.
-    damped = rows[chosen.each["share"] < 1]
-    root = len(model._outputs.data) - 2
-    assert (root in damped) == bool(model.hs)
-    origins, cycle = follower.outputs.copy(), 2**chosen.cycle_bits
-
-    def merge(due):
-        for row in due:
-            if row in damped:
-                origins[row] += 0.5 / (workers - 1) * (follower.outputs[row] - origins[row])
-                follower.outputs[row] = origins[row]
-
-    def after_centre(trained):
-        start, stop = ((trained % cycle + n) * len(chosen.merges) // cycle for n in (0, 1))
-        merge(rows[chosen.merges["number"][start:stop]])
-
-    loss = follower.train_freely(max_uses=3, after_centre=after_centre)
-    merge(rows)
-    assert_followed(model, sentences, follower, loss)
-    return rows[rows < 0] + inputs, rows[rows >= 0], damped
-
-
-@pytest.mark.parametrize("shape", SHAPES[:3], ids=str)
-def test_a_worker_with_copies_follows_the_twin(lee, mode, shape, short_holds, monkeypatch):
-    monkeypatch.setattr(copying, "_unmerged_uses", lambda *_: 400)
-    monkeypatch.setattr(copying, "_blocks_a_cycle", lambda *_: 32)
-    monkeypatch.setattr(copying, "_TABLE_SHARE", 1 / 3)
-    monkeypatch.setattr(copying, "_TREE_TABLE_SHARE", 1 / 3)
-    inputs, outputs, damped = follow_a_copying_worker(lee, mode | shape, 2, monkeypatch)
-    assert len(inputs) > 100 and len(outputs) > len(damped) + 10
-
-
 @pytest.mark.parametrize("negative", [0, 3])
 @pytest.mark.parametrize("sg", [0, 1])
 def test_one_of_four_workers_adds_its_share_of_the_top_of_the_tree(
     lee, sg, negative, short_holds, monkeypatch
 ):
-    settings = {"sg": sg, "hs": 1, "negative": negative}
-    inputs, outputs, damped = follow_a_copying_worker(lee, settings, 4, monkeypatch)
-    assert not len(inputs) and list(outputs) == list(damped)
-    assert 3 <= len(damped) < 16  # each serves over a fifth of the words
+    model, sentences, follower = started(lee, sg=sg, hs=1, negative=negative)
+    new_workers = hogwild.HogwildBackend.new_workers
+    monkeypatch.setattr(tree_top, "TREE_TOP_USES", 30)
+    monkeypatch.setattr(
+        hogwild.HogwildBackend, "new_workers", lambda self, job, _: new_workers(self, job, 4)[:1]
+    )
+    top = tree_top.with_tree_top(follower.backend.job, follower.backend.schedule, 4)[2].rows
+    assert len(follower.outputs) - 2 in top and 3 <= len(top) < 16  # the root, and a few more
+    loss = 0
+    for block in follower.blocks():
+        before = follower.outputs[top]
+        loss += follower.train_block(block, max_uses=3)
+        follower.outputs[top] = before + (follower.outputs[top] - before) * tuning.OVERLAP / 4
+    assert_followed(model, sentences, follower, loss)
 
 
 @pytest.mark.parametrize("shape", [SHAPES[0], SHAPES[3], SHAPES[4]], ids=str)
 def test_rounds_follow_the_twin(lee, mode, shape, monkeypatch):
-    def choose(trainer, _):
-        return schedule.Schedule(len(trainer.corpus.tokens), block_length=16, max_uses=1, batch=50)
+    def choose(job):
+        return Schedule(len(job.corpus.tokens), block_length=16, max_uses=1, batch=50, overlap=1.2)
 
-    monkeypatch.setattr(reproducible.RoundTrainer, "choose_schedule", choose)
+    monkeypatch.setattr(Schedule, "for_rounds", choose)
     model, sentences, follower = started(lee, reproducible=True, **(mode | shape))
-    loss = follower.train_in_rounds(8, overlap=1.0 if model.composition == "sum" else 2.0)
+    loss = follower.train_in_rounds(tuning.BLOCKS_A_ROUND, overlap=1.2)
     assert_followed(model, sentences, follower, loss)
+
+
+@pytest.mark.parametrize("size", [1, 4, 7, 12, 50, 100, 130])
+@pytest.mark.parametrize("options", [{"sg": 1}, {"hs": 1}, {"reproducible": True}], ids=str)
+def test_kernels_touch_nothing_beyond_a_rows_end(lee, size, options, monkeypatch):
+    """Rows are not padded, and bounds checks cannot see a register that overhangs the last one."""
+    monkeypatch.setattr(borrowing, "_MOST_ROWS", 0)
+    model, fenced = FastText(vector_size=size, min_count=1, bucket=50, sample=0, **options), []
+    model.build_vocab(lee[:3])
+    for owner, name in (model.wv, "vectors_vocab"), (model.wv, "vectors_ngrams"), (model, "syn1neg"):
+        rows = getattr(owner, name)
+        fenced.append(np.full(rows.size + 32, np.nan, np.float32))
+        fenced[-1][16:-16] = rows.ravel()
+        setattr(owner, name, fenced[-1][16:-16].reshape(rows.shape))
+    before = np.concatenate(fenced)
+    model.train(lee[:3])
+    assert np.isfinite(model.wv.vectors).all()
+    assert np.array_equal(np.isnan(np.concatenate(fenced)), np.isnan(before))
+    assert np.mean(np.concatenate(fenced) != before) > 0.9

@@ -13,7 +13,7 @@ SMALL = {"vector_size": 24, "epochs": 2, "bucket": 5000}
 
 
 def digest(model):
-    arrays = model.wv.vectors, model.wv.vectors_ngrams, model._outputs.data
+    arrays = model.wv.vectors, model.wv.vectors_ngrams, model.syn1 if model.hs else model.syn1neg
     return hashlib.sha256(b"".join(a.tobytes() for a in arrays)).hexdigest(), model.epoch_losses
 
 

@@ -1,33 +1,25 @@
-"""A slow, obvious NumPy twin of the kernels, in float64, with a row for every bucket."""
-
-import itertools
+"""The schedule in slow, obvious NumPy, around the update's twin, with a row for every bucket."""
 
 import numpy as np
+from gensim.models.fasttext import compute_ngrams_bytes, ft_hash_bytes
 
-from gensim_subword.foundations.kernels.step import MAX_INPUTS
-from gensim_subword.training import schedule
-
-
-def cost(inputs, targets, labels):
-    margins = inputs @ targets.T * labels
-    return (np.logaddexp(0, -margins) * np.abs(labels)).sum()
-
-
-def errors(inputs, targets, labels):
-    """Minus the cost's derivative by each score."""
-    return labels / (1 + np.exp(inputs @ targets.T * labels))
+from gensim_subword.training import draws, update_twin
+from gensim_subword.training.tuning import MINIBATCH
 
 
 def step(vectors, gains, outputs, group, alpha):
-    """Vectors and outputs change in place. A vector may be listed twice, and so may a row."""
     rows, labels = (np.array(column) for column in zip(*group, strict=True))
-    targets = outputs[rows]
-    loss = cost(np.array(vectors), targets, labels)
-    steps = alpha * errors(np.array(vectors), targets, labels)
-    for vector, gain, error in zip(vectors, gains, steps, strict=True):
-        np.add.at(outputs, rows, np.outer(error, vector))
-        vector += gain * error @ targets
-    return loss
+    return update_twin.update(vectors, gains, outputs, rows, labels, alpha)
+
+
+def outputs_of(model):
+    return np.concatenate([getattr(model, n) for n in ("syn1neg", "syn1") if hasattr(model, n)])
+
+
+def buckets_of(word, model):
+    ngrams = compute_ngrams_bytes(word, model.min_n, model.max_n)
+    whole = [] if model.whole_word_ngram else [f"<{word}>".encode()]
+    return [ft_hash_bytes(ngram) % model.bucket for ngram in ngrams if ngram not in whole]
 
 
 class Twin:
@@ -35,12 +27,12 @@ class Twin:
 
     def __init__(self, model, sentences):
         self.model = model
-        self.trainer = model._new_trainer(model._read(sentences, None))
+        self.backend = model._backend(model.read_corpus(sentences))
         wv = model.wv
         self.inputs = np.concatenate([wv.vectors_vocab, wv.vectors_ngrams]).astype(float)
-        self.outputs = model._outputs.data[:, : wv.vector_size].astype(float)
+        self.outputs = outputs_of(model).astype(float)
         self.rows = [
-            np.array([i, *(len(wv) + b for b in wv.table.ngrams.buckets(word))])
+            np.array([i, *(len(wv) + b for b in buckets_of(word, model))])
             for i, word in enumerate(wv.index_to_key)
         ]
 
@@ -54,11 +46,9 @@ class Twin:
         return self.inputs[self.rows[word]].sum(axis=0) / self.mass(word)
 
     def blocks(self):
-        epoch = self.model._plan_epoch(self.trainer, 0)
-        text, objective = self.trainer.text, self.trainer.objective
-        return list(
-            schedule.drawn_blocks(text, objective, epoch, self.trainer.corpus.longest_sentence)
-        )
+        job = self.backend.job
+        epoch = self.backend.schedule.epoch(job.settings, 0, len(self.model.epoch_losses))
+        return list(draws.drawn_blocks(job, epoch))
 
     def predict(self, block, centre, held, outputs):
         """`held` maps a place in the block to its vector."""
@@ -67,13 +57,13 @@ class Twin:
         if self.model.sg or not places:
             return sum(
                 step(
-                    vectors[at : at + MAX_INPUTS],
-                    gains[at : at + MAX_INPUTS],
+                    vectors[at : at + MINIBATCH],
+                    gains[at : at + MINIBATCH],
                     outputs,
                     group,
                     centre.alpha,
                 )
-                for at in range(0, len(places), MAX_INPUTS)
+                for at in range(0, len(places), MINIBATCH)
                 for group in centre.groups
             )
         masses = np.array([self.mass(block.words[j]) for j in places])
@@ -86,14 +76,10 @@ class Twin:
             vector += gain * (context - before)
         return loss
 
-    def train_freely(self, max_uses, after_centre=lambda trained: None):
-        trained = itertools.count()
-        return sum(
-            self._train_block(block, max_uses, lambda: after_centre(next(trained)))
-            for block in self.blocks()
-        )
+    def train_freely(self, max_uses):
+        return sum(self.train_block(block, max_uses) for block in self.blocks())
 
-    def _train_block(self, block, max_uses, after_centre):
+    def train_block(self, block, max_uses):
         seen, holds = {}, {}
         for place, word in enumerate(block.words):
             seen[word] = seen.get(word, -1) + 1
@@ -113,7 +99,6 @@ class Twin:
                 word = block.words[last]
                 np.add.at(self.inputs, self.rows[word], (held[last] - start) / self.gain(word))
             active = [hold for hold in active if hold[0] >= needed]
-            after_centre()
         return loss
 
     def train_in_rounds(self, blocks_a_round, overlap):

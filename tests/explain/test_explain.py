@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from benchmarks.toy_corpus import MONEY, VERBS, make_corpus, train
 from gensim_subword import FastText, UnknownWordError, load
-from gensim_subword.foundations.ngrams import Ngrams
-from gensim_subword.training.piece_index import PieceIndex
+from gensim_subword.vocabulary.ngrams import Ngrams
+from gensim_subword.vocabulary.ngram_index import NgramIndex
 
 
 def owners_by_gensim(words, min_n, max_n):
@@ -33,11 +33,13 @@ def owners_by_gensim(words, min_n, max_n):
 )
 def test_the_index_has_gensims_pieces_buckets_and_owners(words, min_n, more, bucket):
     expected = owners_by_gensim(words, min_n, min_n + more)
-    index = PieceIndex(words, Ngrams(min_n, min_n + more, bucket))
-    buckets, numbers = index.find(list(expected))
-    assert sorted(numbers) == list(range(len(index)))
-    assert buckets.tolist() == [ft_hash_bytes(piece) % bucket for piece in expected]
-    assert [index.owners(number) for number in numbers] == list(expected.values())
+    index = NgramIndex(words, Ngrams(min_n, min_n + more, bucket))
+    cut, numbers = index.find(words)
+    found = {cut.spelling(i): number for i, number in enumerate(numbers)}
+    assert sorted(found.values()) == list(range(len(index))) and found.keys() == expected.keys()
+    for piece, number in found.items():
+        assert index.buckets[number] == ft_hash_bytes(piece) % bucket
+        assert index.owners(number) == expected[piece]
 
 
 def test_a_piece_with_a_known_pieces_whole_hash_is_still_an_accident():

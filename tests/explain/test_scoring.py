@@ -5,8 +5,8 @@ import pytest
 from gensim.models import KeyedVectors
 from scipy.stats import spearmanr
 
-from gensim_subword.boundary.question_sets import QuestionSet, read_set, shipped_sets
-from gensim_subword.boundary.scoring import Scorer
+from gensim_subword.evaluation.question_sets import QuestionSet, read_set, shipped_sets
+from gensim_subword.evaluation.scoring import Scorer
 
 PAIRS = [["play", "plays"], ["playing", "say"], ["play", "bank"], ["zap", "cash"]]
 RATINGS = [9.5, 6.0, 1.0, 2.0]

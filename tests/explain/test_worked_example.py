@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from benchmarks import worked_example as example
-from gensim_subword.foundations.ngrams import Ngrams
+from gensim_subword.vocabulary.ngrams import Ngrams
 
 EXACT = {
     "pieces of at, zap, bond, queue, playing": [2, 5, 9, 14, 22],
@@ -28,7 +28,7 @@ def test_the_number_of_pieces_follows_its_formula():
     for length, low, high in np.ndindex(9, 7, 9):
         if 2 <= low <= high:
             expected = sum(length + 3 - k for k in range(low, min(high, length + 1) + 1))
-            assert len(Ngrams(low, high, 10, whole_word=False).pieces("x" * length)) == expected
+            assert len(Ngrams(low, high, 10, whole_word=False).cut(["x" * length]).hashes) == expected
 
 
 # The published figures and an independent implementation's ranges, widened to take in our own.

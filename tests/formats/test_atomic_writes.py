@@ -5,9 +5,7 @@ import sys
 import pytest
 from formats.samples import trained
 
-from gensim_subword.models.writing import write_model
-
-FORMATS = "subword", "fasttext", "word2vec-text", "word2vec-binary", "gensim", "gensim-vectors"
+from gensim_subword.formats.registry import FORMATS
 
 # The system kills a process that writes past its limit, unless it asks otherwise, as Python does.
 KILLED_MIDWAY = """
@@ -24,12 +22,12 @@ model.save(sys.argv[1])
 @pytest.mark.parametrize("format_name", FORMATS)
 def test_running_out_of_room_leaves_the_old_file(tmp_path, format_name):
     model, path = trained(), tmp_path / "model"
-    write_model(model, path, format_name)
+    FORMATS[format_name].write(model.to_state(), path)
     old, limits = path.read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (9000, limits[1]))
     try:
         with pytest.raises(OSError, match="cannot write .*model"):
-            write_model(model, path, format_name)
+            FORMATS[format_name].write(model.to_state(), path)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert path.read_bytes() == old

@@ -62,5 +62,6 @@ def test_an_altered_file_is_refused_or_read_right(kind, path):
             assert loaded.wv.index_to_key == model.wv.index_to_key
             assert np.array_equal(loaded.wv.vectors, model.wv.vectors)
         if kind == "own":
-            assert np.array_equal(loaded.syn1, model.syn1) and loaded._settings == model._settings
+            assert np.array_equal(loaded.syn1, model.syn1)
+            assert loaded.to_state().settings == model.to_state().settings
     assert refused > 40

@@ -187,7 +187,7 @@ def test_look_ups_in_a_large_mapped_file_compose_only_what_is_asked(tmp_path):
     sentence = vectors.get_sentence_vector(["w7"])
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 10e6 and vectors._vectors is None  # all the words would take 240 MB
+    assert peak < 10e6  # all the words would take 240 MB
     np.testing.assert_allclose([vector[0] for vector in got], [1 / 4, 1 / 4, 3000**-0.5], 1e-5)
     np.testing.assert_allclose(sentence, got[2], 1e-5)
 

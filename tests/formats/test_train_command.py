@@ -14,8 +14,9 @@ from formats.samples import sentences
 from gensim.test.utils import datapath
 
 from gensim_subword import FastText, load
-from gensim_subword.models import checkpoints
-from gensim_subword.training.trainer import Trainer
+from gensim_subword.formats.checkpoint import Checkpoint
+from gensim_subword.models import run
+from gensim_subword.training.backend import ThreadBackend
 
 LINES = [" ".join(sentence) + "\n" for sentence in sentences()]
 SMALL = "--vector-size", 8, "--workers", 1, "--epochs", 3
@@ -94,9 +95,16 @@ def test_a_frozen_pretrained_start_saved_in_another_format(command):
 def test_errors_are_one_line_and_come_before_training(command, monkeypatch, arguments, message):
     Path("notes").write_bytes(b"caf\xe9 au lait")
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"caf\xe9 au lait")))
-    monkeypatch.setattr(FastText, "_train_on", lambda *_, **__: pytest.fail("it trained"))
+    monkeypatch.setattr(FastText, "train", lambda *_, **__: pytest.fail("it trained"))
     status, said = command("train", *arguments.split())
     assert status and message in said and said.count("\n") == 1
+
+
+def save_often(monkeypatch, write, turns):
+    monkeypatch.setattr(run, "_TURNS_A_THREAD", turns)
+    monkeypatch.setattr(run, "_TRAINING_PER_SAVING", 0)
+    monkeypatch.setattr(run, "_LONGEST_WAIT", 0)
+    monkeypatch.setattr(Checkpoint, "write", write)
 
 
 @pytest.mark.parametrize("mode", ["--sg 0", "--sg --hs", "--reproducible"])
@@ -104,18 +112,16 @@ def test_resuming_from_anywhere_gives_an_unbroken_runs_result(command, monkeypat
     Path("text").write_text("".join(LINES) * 8, "utf-8")
     arguments = "train", "text", *SMALL, *mode.split()
     command(*arguments, "-o", "unbroken")
-    save = checkpoints.Checkpoints._save
+    write = Checkpoint.write
 
-    def stop_at_each_new_place(self, number):
-        save(self, number)
-        self._due = 0
-        if (place := (number, self._tally.blocks)) not in places:
+    def stop_at_each_new_place(self, state, **mark):
+        write(self, state, **mark)
+        if (place := (mark["epoch"], mark["tally"]["blocks"])) not in places:
             places.append(place)
             raise KeyboardInterrupt
 
     places = []
-    monkeypatch.setattr(checkpoints, "_TURNS_A_THREAD", 16)
-    monkeypatch.setattr(checkpoints.Checkpoints, "_save", stop_at_each_new_place)
+    save_often(monkeypatch, stop_at_each_new_place, turns=16)
     while (status := command(*arguments, "-o", "model", "--checkpoint")[0]) == 130:
         assert load("model.checkpoint").vector_size == 8
     assert (
@@ -129,35 +135,29 @@ def test_resuming_from_anywhere_gives_an_unbroken_runs_result(command, monkeypat
     assert resumed.epoch_losses == pytest.approx(unbroken.epoch_losses)
 
 
-@pytest.mark.parametrize("stored_length", [True, False])
-def test_resuming_with_other_workers_skips_no_text(command, monkeypatch, stored_length):
+def test_resuming_with_other_workers_skips_no_text(command, monkeypatch):
     Path("text").write_text("".join(LINES) * 8, "utf-8")
     arguments = "train", "text", *SMALL, "-o", "model", "--checkpoint"
-    save, run, trained = checkpoints.Checkpoints._save, Trainer.run, []
+    write, train, trained = Checkpoint.write, ThreadBackend.run, []
 
-    def stop_inside_an_epoch(self, number):
-        if not stored_length:  # as version 0.1.0 wrote them
-            self._block_length = None
-        save(self, number)
-        self._due = 0
-        if self._tally.blocks:
+    def stop_inside_an_epoch(self, state, **mark):
+        write(self, state, **mark)
+        if mark["tally"]["blocks"]:
             raise KeyboardInterrupt
 
-    def record(self, epoch, report, turns):
+    def record(self, epoch, turns, watch):
         blocks = (turn * epoch.stride % epoch.blocks for turn in turns)
         starts = (block * epoch.block_length for block in blocks)
-        stop = len(self.corpus.tokens)
+        stop = len(self.job.corpus.tokens)
         trained.extend(at for s in starts for at in range(s, min(s + epoch.block_length, stop)))
-        return run(self, epoch, report, turns)
+        return train(self, epoch, turns, watch)
 
-    monkeypatch.setattr(checkpoints, "_TURNS_A_THREAD", 4)
-    monkeypatch.setattr(Trainer, "run", record)
+    monkeypatch.setattr(ThreadBackend, "run", record)
     with monkeypatch.context() as stopping:
-        stopping.setattr(checkpoints.Checkpoints, "_save", stop_inside_an_epoch)
+        save_often(stopping, stop_inside_an_epoch, turns=4)
         assert command(*arguments)[0] == 130
-    before = len(trained)
-    assert before and command(*arguments, "--workers", 16)[0] == 0
-    times = np.bincount(trained if stored_length else trained[before:])
+    assert trained and command(*arguments, "--workers", 16)[0] == 0
+    times = np.bincount(trained)
     assert set(times) == {load("model").epochs}
 
 
@@ -176,7 +176,7 @@ def test_resuming_after_a_real_kill(command):
     assert (
         "another corpus" in command("train", "text", *arguments, "-o", "m", "--checkpoint", "c")[1]
     )
-    assert "Resuming epoch" in command("train", *arguments, "-o", "m", "--checkpoint", "c")[1]
+    assert "resuming epoch" in command("train", *arguments, "-o", "m", "--checkpoint", "c")[1]
     command("train", *arguments, "-o", "unbroken")
     assert np.array_equal(load("m").wv.vectors, load("unbroken").wv.vectors)
 

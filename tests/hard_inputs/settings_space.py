@@ -8,8 +8,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from gensim_subword import FastText, Word2Vec, load
-from gensim_subword.foundations.errors import DivergenceError, NothingToLearnError
-from gensim_subword.foundations.kernels.pieces import add_rows
+from gensim_subword.errors import DivergenceError, NothingToLearnError
+from gensim_subword.weights.compose import InputRows
 
 one_of, switch = st.sampled_from, st.integers(0, 1)
 
@@ -92,9 +92,9 @@ def a_models_whole_life(shared, loss, subwords, corpus, more, through_gensim):
 
 
 def checks_are_on():
-    rows, sums = np.zeros((2, 8), np.float32), np.zeros((1, 8), np.float32)
+    own, table = FastText().to_state().inputs
     try:
-        add_rows(rows[:1], np.array([0, 1]), np.array([1]), sums)
+        InputRows(own, table).compose(["word"], np.array([1]))
     except IndexError:
         return True
     return False

@@ -32,9 +32,7 @@ def test_workers():
 
 def test_a_table_of_over_2_to_the_32_numbers_has_the_right_rows():
     model, bucket = trained(bucket=2**31 - 1), 2**31 - 1
-    rows = [
-        model.wv.table.bucket_rows(b, b + 1)[0] for b in ft_ngram_hashes("police", 3, 6, bucket)
-    ]
+    rows = model.wv.ngram_table.bucket_rows(np.array(ft_ngram_hashes("police", 3, 6, bucket)))
     own = model.wv.vectors_vocab[model.wv.key_to_index["police"]]
     assert np.all(np.any(rows, axis=1))
     np.testing.assert_allclose(model.wv["police"], np.mean([own, *rows], axis=0), atol=1e-6)

@@ -3,7 +3,7 @@ import pytest
 from gensim.models import FastText, KeyedVectors
 from gensim.test.utils import datapath
 
-from gensim_subword.foundations.tokenizers import words
+from gensim_subword.corpus.tokenizers import words
 
 TOPICS = {
     "parks": "disney disneyland park rides resort attraction visitors castle",

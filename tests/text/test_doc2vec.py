@@ -6,8 +6,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from gensim_subword import Doc2Vec, TaggedDocument, load
-from gensim_subword.foundations.tokenizers import words
-from gensim_subword.training import schedule
+from gensim_subword.corpus.tokenizers import words
+from gensim_subword.training import schedule, tuning
 
 MODES = {
     "dbow": {"dm": 0},
@@ -64,10 +64,9 @@ def gradients(stock, corpus, tag_rate):
 
 
 @pytest.mark.parametrize(
-    ("options", "tag_rate"),
-    [({"dm": 0}, 2), ({"dm": 0, "dbow_words": 1}, 2), ({"dm": 1}, 8), ({"dm": 1, "dm_mean": 0}, 8)],
+    "options", [{"dm": 0}, {"dm": 0, "dbow_words": 1}, {"dm": 1}, {"dm": 1, "dm_mean": 0}]
 )
-def test_an_epoch_follows_the_gradient(options, tag_rate, monkeypatch):
+def test_an_epoch_follows_the_gradient(options, monkeypatch):
     """With a tree, whole windows and no subsampling, nothing is random."""
     monkeypatch.setattr(schedule, "affordable_length", lambda *_: 16)  # Documents span blocks.
     random, alpha = np.random.default_rng(0), 1e-4
@@ -83,7 +82,7 @@ def test_an_epoch_follows_the_gradient(options, tag_rate, monkeypatch):
         array[:] = random.normal(0, 0.1, array.shape)
     before = model.to_gensim()
     model.train(corpus, epochs=1)
-    expected = gradients(before, corpus, tag_rate)
+    expected = gradients(before, corpus, tuning.DM_TAG_RATE if model.dm else tuning.DBOW_TAG_RATE)
     for old, new, gradient in zip(weights(before), weights(model), expected, strict=True):
         assert_allclose((new - old) / alpha, gradient, atol=0.02 * np.abs(gradient).max())
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gensim_subword.foundations.tokenizers import TOKENIZERS, letter_trigrams, token_trigrams, words
+from gensim_subword.corpus.tokenizers import TOKENIZERS, letter_trigrams, token_trigrams, words
 
 
 @pytest.mark.parametrize(

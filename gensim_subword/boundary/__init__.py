@@ -1,1 +1,0 @@
-"""The only layer that imports gensim: its classes, conversion, and file formats."""

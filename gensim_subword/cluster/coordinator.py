@@ -1,0 +1,211 @@
+"""The workers of one training, as the client directs them and makes up for their loss.
+
+Every task is tied to its worker, so Dask never repeats one elsewhere. When a worker goes, the
+client gives up the *attempt*: workers refuse what is left of its tasks, and all take the newest
+model that any of them holds. A replica takes a round whole or not at all, so none counts twice.
+"""
+
+import asyncio
+import concurrent.futures
+import logging
+import operator
+import uuid
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from distributed import Client, Future, KilledWorker
+
+from ..arrays import Floats
+from ..settings import Settings
+from ..vocabulary.counts import TokenCounts
+from . import counting, exchange
+from .connection import live_workers
+from .replica import Replica, ReplicaLost, ShardFacts, Snapshot, call
+from .rounds import Round
+from .spans import Span
+
+logger = logging.getLogger(__name__)
+
+Result = TypeVar("Result")
+
+_SECONDS_BETWEEN_CHECKS = 0.5
+# Dask restarts a dead worker within this, which spares the others from encoding its shards.
+_SECONDS_FOR_A_RESTART = 10
+_LOSSES_IN_A_ROW = 4
+
+
+class Coordinator:
+    def __init__(
+        self, client: Client, shards: list[list[Span]], settings: Settings, threads: int | None
+    ) -> None:
+        self._client, self._shards, self._settings = client, shards, settings
+        self._threads = threads
+        self._homes: dict[int, str] = {}  # each shard's worker
+        self._replicas: dict[str, Future] = {}  # each of those workers' replica
+        self._attempt, self._settled = 0, False
+        self._kept: Snapshot | None = None  # the client's copy, should every worker be lost
+        self.facts: list[ShardFacts] = []
+        self.rounds = 0  # how many are in the workers' model
+
+    def close(self) -> None:
+        self._replicas.clear()
+
+    def count_words(self, min_count: int) -> TokenCounts:
+        def count() -> list[counting.Counted]:
+            slices = len(self._replicas)
+            dealt = {
+                s: self._ask(home, Replica.count, s, slices) for s, home in self._homes.items()
+            }
+            return self._gather(self._shuffle(dealt, counting.add_up, min_count))
+
+        return counting.joined(self._despite_losses(count))
+
+    def start_from(self, snapshot: Snapshot) -> None:
+        self._kept, self.rounds, self._settled = snapshot, snapshot.rounds, False
+
+    def advance(self, plan: Sequence[Round]) -> Floats | None:
+        """Train the plan's next round, and return the ledger, unless it turns out to be over."""
+        return self._despite_losses(
+            lambda: self._train(plan[self.rounds]) if self.rounds < len(plan) else None
+        )
+
+    def fetch(self) -> Snapshot:
+        self._kept = self._despite_losses(
+            lambda: self._gather(self._ask(self._homes[0], Replica.snapshot))
+        )
+        assert self._kept is not None
+        return self._kept
+
+    def _train(self, step: Round) -> Floats:
+        slices = len(self._replicas)
+        trained = {
+            s: self._ask(self._homes[s], Replica.train, s, step, slices) for s in self._homes
+        }
+        merged = self._shuffle(trained, exchange.merge)
+        entries = [self._pick(trained, shard, slices) for shard in sorted(trained)]
+        applied = [self._ask(w, Replica.apply, step, merged, entries) for w in self._replicas]
+        ledger = self._gather(applied)[0]
+        self.rounds += 1
+        return ledger
+
+    def _shuffle(
+        self, dealt: dict[int, Future], combine: Callable[..., Any], *arguments: Any
+    ) -> list[Future]:
+        """Worker i combines item i of every shard's list. The items never pass the client."""
+        return [
+            self._submit(
+                worker, combine, *arguments, *(self._pick(dealt, s, i) for s in sorted(dealt))
+            )
+            for i, worker in enumerate(self._replicas)
+        ]
+
+    def _pick(self, lists: dict[int, Future], shard: int, item: int) -> Future:
+        return self._submit(self._homes[shard], operator.getitem, lists[shard], item)
+
+    def _despite_losses(self, work: Callable[[], Result]) -> Result:
+        for losses in range(_LOSSES_IN_A_ROW):
+            patience = _SECONDS_FOR_A_RESTART if losses else 0
+            workers = live_workers(self._client, len(self._replicas), patience)
+            try:
+                self._settle(workers)
+                return work()
+            except Exception as error:
+                if not isinstance(error, ReplicaLost | KilledWorker) and not self._missing():
+                    raise
+                logger.warning("a worker was lost; the job goes on from its last whole round")
+                self._settled = False
+        raise RuntimeError(
+            f"workers were lost {_LOSSES_IN_A_ROW} times in a row; see in their logs whether "
+            "they run out of memory"
+        )
+
+    def _settle(self, workers: list[str]) -> None:
+        """See that each shard is encoded on a live worker, and that these hold the same model."""
+        homes = place(len(self._shards), workers, self._homes)
+        if self._settled and homes == self._homes:
+            return
+        self._homes, self._settled, self._attempt = homes, False, self._attempt + 1
+        self._replicas = {
+            worker: self._replicas.get(worker) or self._new_replica(worker)
+            for worker in sorted(set(homes.values()))
+        }
+        self._gather(list(self._replicas.values()))
+        surveys = {
+            worker: self._ask(worker, Replica.survey, [s for s in homes if homes[s] == worker])
+            for worker in self._replicas
+        }
+        held = self._gather(surveys)
+        self._encode()
+        if self._kept is not None:
+            self._level(held, self._kept)
+        self._settled = True
+
+    def _encode(self) -> None:
+        asked = [
+            self._ask(self._homes[shard], Replica.encode, shard, spans, self._settings)
+            for shard, spans in enumerate(self._shards)
+        ]
+        facts = [ShardFacts(*each) for each in self._gather(asked)]
+        if self.facts and facts != self.facts:
+            raise ValueError("the corpus changed during the job, or a worker has another copy")
+        self.facts = facts
+
+    def _level(self, held: dict[str, int], kept: Snapshot) -> None:
+        newest = max(held, key=held.__getitem__)
+        self.rounds = max(held[newest], kept.rounds)
+        behind = [worker for worker in held if held[worker] != self.rounds]
+        if not behind:
+            return
+        if held[newest] == self.rounds:
+            source = self._ask(newest, Replica.snapshot)
+        else:
+            sending = self._client.scatter([kept], [newest], hash=False, asynchronous=True)
+            (source,) = self._watch(sending)
+        self._gather([self._ask(w, Replica.load, source, self._threads) for w in behind])
+
+    def _new_replica(self, worker: str) -> Future:
+        name = f"replica-{uuid.uuid4().hex}"
+        return self._client.submit(Replica, name, key=name, workers=[worker], actor=True)
+
+    def _ask(self, worker: str, method: Callable[..., Any], *arguments: Any) -> Future:
+        # Dask would take the bare name for a reference to the actor.
+        name = str(self._replicas[worker].key).encode()
+        return self._submit(worker, call, name, self._attempt, method, *arguments, label=method)
+
+    def _submit(
+        self, worker: str, function: Callable[..., Any], *arguments: Any, label: Any = None
+    ) -> Future:
+        key = f"{(label or function).__name__}-{uuid.uuid4().hex}"
+        return self._client.submit(function, *arguments, key=key, workers=[worker])
+
+    def _gather(self, futures: Any) -> Any:
+        return self._watch(self._client.gather(futures, asynchronous=True))
+
+    def _watch(self, waiting: Any) -> Any:
+        """Await a client's coroutine, which would wait forever for a task whose worker is gone."""
+        loop: Any = self._client.loop
+        result = asyncio.run_coroutine_threadsafe(waiting, loop.asyncio_loop)
+        try:
+            while not concurrent.futures.wait([result], _SECONDS_BETWEEN_CHECKS).done:
+                if self._missing():
+                    raise ReplicaLost
+            return result.result()
+        finally:
+            result.cancel()
+
+    def _missing(self) -> set[str]:
+        return self._replicas.keys() - self._client.nthreads().keys()
+
+
+def place(shards: int, workers: list[str], before: dict[int, str]) -> dict[int, str]:
+    """Spread the shards evenly, moving as few as possible: a move means encoding one again."""
+    loads: dict[str, list[int]] = {worker: [] for worker in workers}
+
+    def load(worker: str) -> int:
+        return len(loads[worker])
+
+    for shard in sorted(range(shards), key=lambda shard: before.get(shard) not in loads):
+        loads[before[shard] if before.get(shard) in loads else min(loads, key=load)].append(shard)
+    while load(busiest := max(loads, key=load)) > load(idlest := min(loads, key=load)) + 1:
+        loads[idlest].append(loads[busiest].pop())
+    return {shard: worker for worker in loads for shard in loads[worker]}

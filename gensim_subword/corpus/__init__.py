@@ -1,0 +1,1 @@
+"""Files, records and tokenisers, down to the encoded corpus."""

@@ -1,0 +1,78 @@
+"""Encoding documents that carry tags."""
+
+import os
+from array import array
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Ints, starts_of
+from ..files import PathLike, open_text
+from .encoded import EncodedCorpus
+from .lines import read_lines
+from .token_lists import encode_sentences
+
+Tag = str | int
+
+
+@dataclass(frozen=True)
+class TaggedCorpus(EncodedCorpus):
+    """Each sentence is a document; number i has `tags[tag_starts[i] : tag_starts[i + 1]]`."""
+
+    tags: list[Tag]
+    tag_starts: Ints
+
+    def ends(self) -> Ints:
+        """The position of the token that ends each document."""
+        ends, at = [np.zeros(0, np.int64)], 0
+        for tokens in self.chunks():
+            ends.append(at + np.flatnonzero(tokens == 0))
+            at += len(tokens)
+        return np.concatenate(ends)
+
+
+def encode_documents(
+    documents: Iterable[Any], tokenizer: str | None, on_read: Callable[[int], None]
+) -> TaggedCorpus:
+    """Encode objects with `words` and `tags`, or bare texts, whose tags are their positions."""
+    if isinstance(documents, str | bytes | os.PathLike) or not isinstance(documents, Iterable):
+        raise TypeError("the corpus must be an iterable of documents; pass a file as corpus_file=")
+    tags: list[Tag] = []
+    counts = array("q")
+
+    def texts() -> Iterator[Any]:
+        for number, document in enumerate(documents):
+            own = _checked(document.tags, number) if hasattr(document, "tags") else [number]
+            tags.extend(own)
+            counts.append(len(own))
+            yield getattr(document, "words", document)
+
+    corpus = encode_sentences(texts(), tokenizer, on_read)
+    if counts and not tags:
+        raise ValueError("no document has a tag, so there is no vector to learn")
+    return TaggedCorpus(**vars(corpus), tags=tags, tag_starts=starts_of(np.array(counts)))
+
+
+def read_documents(path: PathLike, encoding: str) -> Iterator[str]:
+    """Every line, blank or not, so that a document's position is its line's."""
+    with open_text(path, encoding) as file:
+        yield from read_lines(file, path)
+
+
+def _checked(tags: Any, number: int) -> list[Tag]:
+    if isinstance(tags, str | bytes) or not isinstance(tags, Iterable):
+        raise TypeError(f"the tags of document {number} must be a list, such as [{tags!r:.40}]")
+    checked: list[Tag] = []
+    for tag in tags:
+        if isinstance(tag, str):
+            checked.append(str.__str__(tag))
+        elif isinstance(tag, Integral) and int(tag) >= 0:
+            checked.append(int(tag))
+        else:
+            raise TypeError(
+                f"document {number} has the tag {tag!r:.40}; use strings, or integers from 0 up"
+            )
+    return checked

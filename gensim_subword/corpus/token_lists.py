@@ -1,0 +1,85 @@
+"""Encoding any iterable of token lists, in one pass."""
+
+import itertools
+import os
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from numbers import Integral
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from .encoded import CorpusWriter, EncodedCorpus, Word, check_length
+from .tokenizers import TOKENIZERS
+
+Sentences = Iterable[Iterable[Word]] | Iterable[str]
+
+_TOKENS_A_BATCH = 1 << 12  # small enough that the tokens are still cached when they are looked up
+_END = object()
+
+
+def encode_sentences(
+    sentences: Sentences, tokenizer: str | None, on_read: Callable[[int], None]
+) -> EncodedCorpus:
+    if isinstance(sentences, str | bytes | os.PathLike):
+        raise TypeError(
+            "the corpus must be an iterable of token lists; pass a file as corpus_file="
+        )
+    if not isinstance(sentences, Iterable):
+        raise TypeError(f"the corpus must be an iterable of token lists; got {sentences!r:.60}")
+    types: dict[Any, int] = defaultdict(itertools.count().__next__)
+    types[_END]
+    with CorpusWriter() as writer:
+        for batch in _batches(sentences, tokenizer):
+            try:
+                # itemgetter looks them all up in one C loop; with one item it would give no tuple.
+                numbers = array("I", itemgetter(_END, *batch)(types))
+            except TypeError as error:
+                raise TypeError(f"a token must be a string or an integer ({error})") from None
+            writer.write(np.frombuffer(numbers, np.uint32)[1:], len(types))
+            on_read(writer.size)
+        return writer.finish(_checked(list(types)[1:]), from_file=False)
+
+
+def _batches(sentences: Sentences, tokenizer: str | None) -> Iterator[list[Any]]:
+    batch: list[Any] = []
+    for number, sentence in enumerate(sentences):
+        if type(sentence) is not list:
+            sentence = _tokens_of(sentence, number, tokenizer)
+        batch += sentence
+        batch.append(_END)
+        if len(batch) >= _TOKENS_A_BATCH:
+            yield batch
+            batch = []
+    if batch:
+        yield batch
+
+
+def _tokens_of(sentence: Any, number: int, tokenizer: str | None) -> Any:
+    if isinstance(sentence, str) and tokenizer is not None:
+        return TOKENIZERS[tokenizer](sentence)
+    if isinstance(sentence, str | bytes):
+        raise TypeError(
+            f"sentence {number} is a string ({sentence[:30]!r}), not a list of tokens. Tokenise it "
+            "first, as with text.split(), or pass tokenizer='words'."
+        )
+    if not isinstance(sentence, Iterable):
+        raise TypeError(f"sentence {number} is {sentence!r:.60}, not a list of tokens")
+    return sentence.tolist() if isinstance(sentence, np.ndarray) else list(sentence)
+
+
+def _checked(tokens: list[Any]) -> list[Word]:
+    if set(map(type, tokens)) <= {str}:
+        check_length(max(tokens, key=len, default=""))
+        return tokens
+    for i, token in enumerate(tokens):
+        if isinstance(token, str):
+            check_length(token)
+            tokens[i] = str.__str__(token)
+        elif isinstance(token, Integral):
+            tokens[i] = int(token)
+        else:
+            raise TypeError(f"a token must be a string or an integer; got {token!r:.60}")
+    return tokens

@@ -1,0 +1,1 @@
+"""Scoring vectors, and sweeping over settings."""

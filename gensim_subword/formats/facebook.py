@@ -1,0 +1,230 @@
+"""fastText's .bin: a header, the words, and the input and output matrices."""
+
+import codecs
+import dataclasses
+import logging
+import struct
+from array import array
+from collections.abc import Iterable
+from typing import IO, NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..corpus.encoded import MAX_WORD_LENGTH, Word
+from ..errors import SupervisedModelError
+from ..files import BinaryFile, decoding, writing
+from ..settings import Settings
+from ..training.start import with_every_loss
+from ..vocabulary.counts import Vocabulary
+from ..vocabulary.huffman import Tree
+from ..vocabulary.ngrams import Ngrams
+from ..weights.compose import InputRows
+from ..weights.exporting import bucket_batches, own_rows_under
+from ..weights.ngram_table import NgramTable
+from ..weights.outputs import OutputRows
+from ..weights.state import History, ModelState
+from .source import Options, Source
+from .words import decoded, encoded
+
+logger = logging.getLogger(__name__)
+
+_MAGIC, _VERSION = struct.pack("<i", 793712314), 12
+_ARGUMENTS = struct.Struct("<12id")
+_DICTIONARY = struct.Struct("<3iq")  # entries, words, labels, tokens
+_ENTRY = struct.Struct("<qb")  # after a word: its count, and whether it is a label
+_SHAPE = struct.Struct("<qq")
+_HIERARCHICAL, _SAMPLED = 1, 2
+_CBOW, _SKIP_GRAM, _SUPERVISED = 1, 2, 3
+_FLORET_EXTRA = 8  # two more integers before the last two arguments
+
+
+class _Arguments(NamedTuple):
+    dim: int
+    ws: int
+    epoch: int
+    min_count: int
+    neg: int
+    word_ngrams: int
+    loss: int
+    model: int
+    bucket: int
+    minn: int
+    maxn: int
+    lr_update_rate: int
+    t: float
+
+
+def is_facebook(start: bytes) -> bool:
+    """The old layout has no magic number, so it is known by arguments that make sense."""
+    if start.startswith(_MAGIC) or len(start) < _ARGUMENTS.size:
+        return start.startswith(_MAGIC)
+    old = _Arguments(*_ARGUMENTS.unpack_from(start))
+    return 0 < old.dim <= 100_000 and 1 <= old.loss <= 4 and 1 <= old.model <= 3
+
+
+def read_facebook(source: Source, options: Options) -> ModelState:
+    encoding, mapped = options.encoding, options.mapped
+    if mapped and source.size is None:
+        with source.as_plain_file() as plain:
+            return read_facebook(plain, options)
+    modern = source.peek(4) == _MAGIC
+    arguments = _read_arguments(source, modern)
+    settings = _settings_of(source, arguments)
+    entries, size, labels, tokens = _DICTIONARY.unpack(source.read(_DICTIONARY.size, "its header"))
+    if modern and struct.unpack("<q", source.read(8, "its header"))[0] >= 0:
+        raise _quantised(source)
+    if labels or entries != size or size < 0:
+        raise source.damaged(f"its header counts {size} words and {labels} labels of {entries}")
+    with decoding(source.name, encoding):
+        words, counts = _read_words(source, size, encoding)
+
+    _read_shape(source, modern, size + arguments.bucket, arguments.dim)
+    source.require(4 * (2 * size + arguments.bucket) * arguments.dim, "its two matrices")
+    rows = source.matrix(size + arguments.bucket, arguments.dim, "the input matrix", mapped)
+    _read_shape(source, modern, size, arguments.dim)
+    if options.with_outputs and size:
+        data = source.matrix(size, arguments.dim, "the output matrix", mapped)
+        outputs = OutputRows(None, data, Tree.build(counts)) if settings.hs else OutputRows(data)
+    else:
+        source.skip(4 * size * arguments.dim, "the output matrix")
+        outputs = OutputRows()
+    source.require_end()
+
+    # The versions that wrote the old layout still cut </s> into pieces.
+    ngrams = dataclasses.replace(
+        _fasttext_rules(Ngrams.of(settings), encoding), bare_line_end=modern
+    )
+    return ModelState(
+        "FastText",
+        settings,
+        Vocabulary.counted(words, counts, settings.sample),
+        InputRows(rows[:size], NgramTable(rows[size:][: settings.bucket], arguments.dim, ngrams)),
+        outputs,
+        History(corpus_total_words=tokens, min_alpha_yet_reached=settings.alpha),
+    )
+
+
+def _read_arguments(source: Source, modern: bool) -> _Arguments:
+    if modern and (version := struct.unpack("<4xi", source.read(8, "its header"))[0]) > _VERSION:
+        raise ValueError(f"{source.name} is in fastText's layout {version}; we read up to 12")
+    ahead = source.peek(_ARGUMENTS.size + _FLORET_EXTRA + _DICTIONARY.size + 8)
+    arguments = _Arguments(*_ARGUMENTS.unpack(source.read(_ARGUMENTS.size, "its header")))
+    # Where fastText has its first word, floret has the -1 that ends the header.
+    if modern and ahead[_ARGUMENTS.size + _FLORET_EXTRA + _DICTIONARY.size :] == b"\xff" * 8:
+        raise ValueError(
+            f"{source.name} is a floret model, which hashes differently from fastText; "
+            "load the .vec file that floret wrote beside it"
+        )
+    if arguments.model == _SUPERVISED:
+        raise SupervisedModelError(
+            f"{source.name} is a supervised fastText classifier (plain, or a quantised .ftz), "
+            "and only cbow and skipgram models can be read"
+        )
+    if arguments.model not in (_CBOW, _SKIP_GRAM) or not 1 <= arguments.loss <= 4:
+        raise source.damaged("its header names no model or loss that fastText has")
+    return arguments
+
+
+def _settings_of(source: Source, arguments: _Arguments) -> Settings:
+    hierarchical = arguments.loss == _HIERARCHICAL
+    try:
+        return Settings(
+            sg=int(arguments.model == _SKIP_GRAM),
+            hs=int(hierarchical),
+            negative=0 if hierarchical else arguments.neg or Settings.negative,
+            vector_size=arguments.dim,
+            window=arguments.ws,
+            epochs=arguments.epoch or 1,
+            min_count=arguments.min_count,
+            sample=arguments.t,
+            min_n=arguments.minn,
+            max_n=arguments.maxn,
+            bucket=arguments.bucket,
+        )
+    except ValueError as error:
+        raise source.damaged(f"in its header, {error}") from None
+
+
+def _read_words(source: Source, size: int, encoding: str) -> tuple[list[Word], Ints]:
+    source.require(size * (1 + _ENTRY.size), f"{size:,} words")
+    words: dict[Word, None] = {}
+    counts = array("q")
+    for number in range(size):
+        word = decoded(source.read_until(b"\0", 4 * MAX_WORD_LENGTH, "its words"), encoding)
+        count, is_label = _ENTRY.unpack(source.read(_ENTRY.size, "its words"))
+        if is_label or not 0 <= count < 2**53 or word in words:
+            raise source.damaged(f"word {number + 1:,} is repeated, or its count makes no sense")
+        words[word] = None
+        counts.append(count)
+    return list(words), np.array(counts, np.int64)
+
+
+def _read_shape(source: Source, modern: bool, rows: int, columns: int) -> None:
+    if modern and source.read(1, "its matrices") == b"\1":
+        raise _quantised(source)
+    shape = _SHAPE.unpack(source.read(_SHAPE.size, "its matrices"))
+    if shape != (rows, columns):
+        raise source.damaged(f"a matrix has shape {shape}, and its header promises {rows, columns}")
+
+
+def _quantised(source: Source) -> ValueError:
+    return ValueError(f"{source.name} is a quantised fastText model (.ftz); use the full .bin")
+
+
+def _fasttext_rules(ngrams: Ngrams, encoding: str) -> Ngrams:
+    name = codecs.lookup(encoding).name.removesuffix("-sig")
+    return dataclasses.replace(ngrams, whole_word=True, bare_line_end=True, encoding=name)
+
+
+def write_facebook(
+    state: ModelState,
+    target: BinaryFile,
+    encoding: str | None = None,
+    lr_update_rate: int = 100,
+    word_ngrams: int = 1,
+) -> None:
+    """Each known word keeps its vector. The buckets are streamed, and never all in memory."""
+    settings, table, words = state.settings, state.inputs.table, state.vocabulary.words
+    ngrams = _fasttext_rules(table.ngrams, encoding or table.ngrams.encoding)
+    settings.check_trainable()
+    if not words:
+        raise ValueError("the model has no words to save; train it first")
+    spellings = encoded(words, ngrams.encoding, "surrogateescape", b"\0", "fastText's .bin")
+    counts = np.maximum(state.vocabulary.counts, 1)  # gensim's loader drops a word never seen
+    arguments = _Arguments(
+        settings.vector_size, settings.window, settings.epochs, min(settings.min_count, 2**31 - 1),
+        settings.negative, word_ngrams, _SAMPLED if settings.negative else _HIERARCHICAL,
+        _SKIP_GRAM if settings.sg else _CBOW, ngrams.bucket, ngrams.min_n,
+        ngrams.max_n if ngrams.bucket else 0,  # or fastText would divide by zero
+        lr_update_rate, settings.sample,
+    )  # fmt: skip
+    tokens = state.history.corpus_total_words or int(counts.sum())
+    table = dataclasses.replace(table, ngrams=ngrams, composition="mean")
+    with writing(target) as stream:
+        stream.write(_MAGIC + struct.pack("<i", _VERSION) + _ARGUMENTS.pack(*arguments))
+        stream.write(_DICTIONARY.pack(len(words), len(words), 0, tokens) + struct.pack("<q", -1))
+        for spelling, count in zip(spellings, counts.tolist(), strict=True):
+            stream.write(spelling + b"\0" + _ENTRY.pack(count, 0))
+        stream.write(b"\0" + _SHAPE.pack(len(words) + ngrams.bucket, settings.vector_size))
+        _write_rows(stream, [own_rows_under(state.inputs.own, state.known_vectors(), table, words)])
+        _write_rows(stream, bucket_batches(table))
+        stream.write(b"\0" + _SHAPE.pack(len(words), settings.vector_size))
+        _write_rows(stream, [_output_rows(state, counts)])
+
+
+def _output_rows(state: ModelState, counts: Ints) -> Floats:
+    syn1neg, rows, tree = with_every_loss(state)
+    if state.settings.negative and syn1neg is not None:
+        return syn1neg
+    rebuilt = Tree.build(counts)
+    assert tree is not None and rows is not None
+    if all(np.array_equal(part, getattr(tree, name)) for name, part in vars(rebuilt).items()):
+        return rows
+    logger.warning("a .bin cannot hold this model's tree, so its output weights are left out")
+    return np.zeros_like(rows)
+
+
+def _write_rows(stream: IO[bytes], batches: Iterable[Floats]) -> None:
+    for rows in batches:
+        stream.write(np.ascontiguousarray(rows, "<f4").reshape(-1).view(np.uint8).data)

@@ -1,0 +1,157 @@
+"""A model's state as the fields and arrays of our own format, and back."""
+
+import dataclasses
+import io
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats
+from ..corpus.encoded import check_length
+from ..files import BinaryFile
+from ..settings import Settings
+from ..vocabulary.counts import Vocabulary
+from ..vocabulary.huffman import Tree
+from ..vocabulary.ngrams import Ngrams
+from ..weights.compose import InputRows
+from ..weights.exporting import own_rows_under
+from ..weights.freezing import Locks
+from ..weights.ngram_table import NgramTable
+from ..weights.outputs import OutputRows
+from ..weights.state import DocumentRows, History, ModelState
+from .archive import Archive, Stacked, read_archive, write_archive
+from .attributes import restore_attributes, store_attributes
+from .migrations import attributes_of_0_2_4, with_outputs
+from .source import Options, Source
+
+_TREE = {"starts": np.int64, "nodes": np.int32, "codes": np.uint8}
+
+
+def write_native(state: ModelState, target: BinaryFile) -> None:
+    if state.settings.bucket:  # so that a first query need not compose them
+        state = dataclasses.replace(state, vectors=state.known_vectors())
+    write_archive(pack(state), target)
+
+
+def write_halved(state: ModelState, target: BinaryFile) -> None:
+    """With float16 weights. Known words are composed again when it is opened."""
+    own, table = state.inputs
+    if state.vectors is not None:
+        own = own_rows_under(own, state.vectors, table, state.vocabulary.words)
+    archive = pack(dataclasses.replace(state, inputs=InputRows(own, table), vectors=None))
+    for name, weights in archive.arrays.items():
+        if isinstance(weights, Stacked):
+            largest = max(max(-rows.min(initial=0), rows.max(initial=0)) for rows in weights.parts)
+            if largest > np.finfo(np.float16).max:
+                raise ValueError("the model has weights beyond 65,504, which float16 cannot hold")
+            archive.arrays[name] = Stacked(weights.parts, np.float16)
+    write_archive(archive, target)
+
+
+def read_native(source: Source, options: Options) -> ModelState:
+    with source.malformed_parts():
+        return unpack(read_archive(source, options.mapped), options.allow_pickle)
+
+
+def to_bytes(archive: Archive) -> bytes:
+    """A file in memory, for a pickle to hold."""
+    write_archive(archive, file := io.BytesIO())
+    return file.getvalue()
+
+
+def from_bytes(file: bytes) -> Archive:
+    return read_archive(Source(io.BytesIO(file), "the pickled model"), mapped=False)
+
+
+def pack(state: ModelState) -> Archive:
+    (own, table), words = state.inputs, state.vocabulary.words
+    fields: dict[str, Any] = {
+        "kind": state.kind,
+        "settings": dataclasses.asdict(state.settings),
+        "history": dataclasses.asdict(state.history),
+        "hashing": {"bare_line_end": table.ngrams.bare_line_end, "encoding": table.ngrams.encoding},
+        "words": words,
+        "locks": {},
+    }
+    archive = Archive(fields, {"counts": state.vocabulary.counts, "keep": state.vocabulary.keep})
+    arrays, locks = archive.arrays, state.locks._asdict()
+    arrays["inputs"] = Stacked([own, table.rows])
+    pack_outputs(state.outputs, archive)
+    if table.index is not None:
+        arrays["bucket_rows"] = table.index + np.array([0, len(words)], np.int32)
+    if state.vectors is not None:
+        arrays["vectors"] = Stacked([state.vectors])
+    if (documents := state.documents) is not None:
+        fields.update(tags=documents.tags, dbow_words=documents.dbow_words)
+        arrays["documents"], locks["documents"] = Stacked([documents.vectors]), documents.locks
+    for part, factors in locks.items():  # nearly all are 1, and are left out
+        places, fields["locks"][part] = np.flatnonzero(factors != 1), len(factors)
+        arrays[f"locked_{part}"], arrays[f"locked_{part}_factors"] = places, factors[places]
+    store_attributes(state.attributes, archive)
+    return archive
+
+
+def pack_outputs(outputs: OutputRows, archive: Archive) -> None:
+    tables = [rows for rows in outputs[:2] if rows is not None] or [np.zeros((0, 1))]
+    archive.fields["outputs"] = {"words": len(tables[0]), "sampled": outputs.syn1neg is not None}
+    archive.arrays["outputs"] = Stacked(tables)
+    if outputs.tree is not None:
+        archive.arrays.update({f"tree_{part}": getattr(outputs.tree, part) for part in _TREE})
+
+
+def unpack(archive: Archive, allow_pickle: bool = False) -> ModelState:
+    """Each part checks itself as it is made, so that kernels can trust what a file says."""
+    fields, arrays = archive.fields, archive.arrays
+    settings, words, documents = Settings(**fields["settings"]), _keys(fields["words"]), None
+    rows, index = _weights(arrays["inputs"]), None
+    if "bucket_rows" in arrays and settings.bucket:
+        index = arrays["bucket_rows"].astype(np.int32, "C") - np.array([0, len(words)], np.int32)
+    ngrams = dataclasses.replace(Ngrams.of(settings), **fields["hashing"])
+    table = NgramTable(
+        rows[len(words) :], settings.vector_size, ngrams, settings.composition, index
+    )
+    if fields["kind"] == "Doc2Vec":
+        tags, locks = _keys(fields["tags"]), _locks(archive, "documents")
+        documents = DocumentRows(tags, _weights(arrays["documents"]), locks, fields["dbow_words"])
+    state = ModelState(
+        fields["kind"],
+        settings,
+        Vocabulary(words, arrays["counts"], arrays["keep"]),
+        InputRows(rows[: len(words)], table),
+        history=History(**fields["history"]),
+        locks=Locks(_locks(archive, "words"), _locks(archive, "buckets")),
+        vectors=_weights(arrays["vectors"]) if "vectors" in arrays else None,
+        documents=documents,
+        attributes=attributes_of_0_2_4(fields) | restore_attributes(archive, allow_pickle),
+    )
+    return with_outputs(state, unpack_outputs(archive))
+
+
+def unpack_outputs(archive: Archive) -> OutputRows:
+    arrays, words = archive.arrays, archive.fields["outputs"]["words"]
+    rows, sampled, tree = _weights(arrays["outputs"]), archive.fields["outputs"]["sampled"], None
+    if "tree_starts" in arrays:
+        tree = Tree(
+            *(arrays[f"tree_{part}"].astype(kind) for part, kind in _TREE.items())
+        ).checked()
+    return OutputRows.from_stacked(rows, words, sampled, tree)
+
+
+def _locks(archive: Archive, part: str) -> Floats:
+    factors = np.ones(max(archive.fields.get("locks", {}).get(part, 1), 1), np.float32)
+    if f"locked_{part}" in archive.arrays:
+        factors[archive.arrays[f"locked_{part}"]] = archive.arrays[f"locked_{part}_factors"]
+    return factors
+
+
+def _keys(keys: list[Any]) -> list[Any]:
+    if not set(map(type, keys)) <= {str, int} or len(set(keys)) != len(keys):
+        raise ValueError("its words or tags are not distinct strings and integers")
+    check_length(max(map(str, keys), key=len, default=""))
+    return keys
+
+
+def _weights(rows: Any) -> Floats:
+    if rows.ndim != 2:
+        raise ValueError("its weights are not a matrix")
+    return np.ascontiguousarray(rows, np.float32)

@@ -1,0 +1,103 @@
+"""gensim's own files. They are pickles, which can run any code as they are opened."""
+
+import dataclasses
+import os
+import pickle
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import smart_open
+from gensim.utils import SaveLoad
+
+from ..files import BinaryFile, check_writable, replacing
+from ..keyed import conversion
+from ..weights.state import ModelState
+from .attributes import split_sealed
+from .migrations import moved_name
+from .source import Options, Source
+
+
+def is_pickle(start: bytes) -> bool:
+    return len(start) > 1 and start[0] == 0x80 and 2 <= start[1] <= 5
+
+
+def read_pickle(source: Source, options: Options) -> Any:
+    """The state of a gensim model or of its vectors; or whatever holds objects of ours, as it is."""
+    if not options.allow_pickle:
+        raise ValueError(
+            f"{source.name} is a pickle, as gensim's files are, and opening one can run any code. "
+            "If you trust its maker, pass allow_pickle=True or --allow-pickle."
+        )
+    if not source.is_path:
+        raise TypeError("gensim's files may come in several parts, so give a path, not a stream")
+    try:
+        found, ours = _unpickle(source.name)
+        if isinstance(found, SaveLoad):  # gensim's own `load` cannot be given an unpickler
+            found._load_specials(source.name, None, *SaveLoad._adapt_by_suffix(source.name))
+    except (OSError, MemoryError):
+        raise
+    except Exception as error:  # unpickling can raise anything
+        raise ValueError(f"{source.name} is damaged, or cannot be opened: {error!r}") from error
+    return found if ours else conversion.from_gensim(found)
+
+
+class _NeedsJoblib(Exception):
+    """joblib writes arrays between a pickle's instructions."""
+
+
+def _unpickle(path: str, base: Any = pickle.Unpickler, *arguments: Any) -> tuple[Any, bool]:
+    """Also says whether the pickle named anything of ours."""
+
+    class Unpickler(base):
+        ours = False
+
+        def find_class(self, module: str, name: str) -> Any:
+            if module == "joblib.numpy_pickle" and not arguments:
+                raise _NeedsJoblib
+            self.ours |= module.partition(".")[0] == "gensim_subword"
+            if isinstance(moved := moved_name(module, name), str):
+                return super().find_class("gensim_subword", moved)
+            return moved or super().find_class(module, name)
+
+    with smart_open.open(path, "rb") as file:
+        try:
+            unpickler = (
+                Unpickler(path, file, *arguments)
+                if arguments
+                else Unpickler(file, encoding="latin1")
+            )
+            return unpickler.load(), unpickler.ours
+        except _NeedsJoblib:
+            from joblib.numpy_pickle import NumpyUnpickler
+
+            return _unpickle(path, NumpyUnpickler, None)
+
+
+def write_model(state: ModelState, target: BinaryFile) -> None:
+    save_pickle(conversion.to_gensim(_unsealed(state)), target)
+
+
+def write_vectors(state: ModelState, target: BinaryFile, *args: Any, **options: Any) -> None:
+    stock = conversion.stock_vectors(_unsealed(state), state.kind == "FastText")
+    save_pickle(stock, target, *args, **options)
+
+
+def _unsealed(state: ModelState) -> ModelState:
+    return dataclasses.replace(state, attributes=split_sealed(state.attributes)[0])
+
+
+def save_pickle(stock: SaveLoad, target: BinaryFile, *args: Any, **options: Any) -> None:
+    """One file, which can be replaced in one step, unless the caller asks gensim for several."""
+    if not isinstance(target, str | os.PathLike):
+        stock.save(target, *args, **options)
+    elif not args and not {"separately", "sep_limit"} & set(options):
+        with replacing(target) as temporary:
+            stock.save(str(temporary), separately=[], **options)
+    else:
+        check_writable(target)
+        path = Path(target).expanduser()
+        with tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as folder:
+            stock.save(str(Path(folder, path.name)), *args, **options)
+            for written in sorted(Path(folder).iterdir(), reverse=True):  # the pickle goes last
+                written.replace(path.with_name(written.name))

@@ -1,0 +1,82 @@
+"""The table of formats: how each is recognised, named, read and written, and what it holds."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..files import BinaryFile, without_compression
+from ..weights.state import ModelState
+from . import archive, facebook, native, pickles, word2vec
+from .source import Options, Source, reading
+
+_START = 64  # bytes that tell the formats apart
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    endings: tuple[str, ...]
+    write: Callable[[ModelState, BinaryFile], None]
+    # Formats that one reader serves name it once.
+    read: Callable[[Source, Options], Any] | None = None
+    recognises: Callable[[bytes], bool] = lambda _: False
+    description: str = ""
+    ngrams: bool = True
+    every_bucket: bool = True  # it has a row for each, used or not
+    documents: bool = False
+
+
+OURS = Format(
+    "subword", (), native.write_native, native.read_native, archive.is_archive,
+    "a zip file, as our own models are", every_bucket=False, documents=True,
+)  # fmt: skip
+GENSIM = Format(
+    "gensim", (".gensim",), pickles.write_model, pickles.read_pickle, pickles.is_pickle,
+    "a pickle, as gensim's files are, which needs allow_pickle=True", documents=True,
+)  # fmt: skip
+FASTTEXT = Format(
+    "fasttext", (".bin",), facebook.write_facebook, facebook.read_facebook, facebook.is_facebook
+)
+WORD2VEC = Format(
+    "word2vec-text", (".vec", ".txt"), word2vec.write_word2vec, word2vec.read_word2vec,
+    lambda start: start[:1].isdigit(), "in one of word2vec's formats", False, False,
+)  # fmt: skip
+FORMATS = {
+    each.name: each
+    for each in (
+        OURS,
+        GENSIM,
+        Format("gensim-vectors", (".kv",), pickles.write_vectors),
+        FASTTEXT,
+        WORD2VEC,
+        Format(
+            "word2vec-binary", (".w2v",), word2vec.write_binary, ngrams=False, every_bucket=False
+        ),
+    )
+}
+
+
+def format_named(path: Path, name: str | None = None) -> Format:
+    """The one with this name, or else the one that the path's ending asks for."""
+    ending = without_compression(path).suffix.lower()
+    return (
+        FORMATS[name] if name else next((f for f in FORMATS.values() if ending in f.endings), OURS)
+    )
+
+
+def read(file: BinaryFile, options: Options, expected: Format | None = None) -> Any:
+    """The state in a file of any format. A pickle of our own objects gives those."""
+    with reading(file) as source:
+        start = source.peek(_START)
+        found = next((each for each in FORMATS.values() if each.recognises(start)), None)
+        if expected is not None and found is not expected:
+            what = (
+                f"{found.description}; open it with load(path)" if found else "of no known format"
+            )
+            raise ValueError(
+                f"{source.name} is not fastText's .bin: it is {what if start else 'empty'}"
+            )
+        reader = (found or WORD2VEC).read  # GloVe's files have no header
+        assert reader is not None
+        return reader(source, options)

@@ -1,0 +1,47 @@
+"""Smaller models: fewer words, and only the buckets that are worth their room."""
+
+import dataclasses
+
+import numpy as np
+
+from ..vocabulary.counts import Vocabulary
+from ..weights.allocation import ROWS_A_BATCH
+from ..weights.compose import InputRows
+from ..weights.ngram_table import NOISE_FLOOR
+from ..weights.state import ModelState
+from .attributes import split_sealed
+
+
+def commonest(state: ModelState, count: int, every_bucket: bool) -> ModelState:
+    """The model of its `count` commonest words, whose vectors do not change.
+
+    Unless `every_bucket` is asked for, the n-grams that none of those words has are dropped too.
+    """
+    old, (own, table) = state.vocabulary, state.inputs
+    kept = np.sort(np.argsort(-old.counts, kind="stable")[:count])
+    vocabulary = Vocabulary([old.words[i] for i in kept], old.counts[kept], old.keep[kept])
+    if not every_bucket:
+        table = table.only(np.unique(table.ngrams.buckets(vocabulary.words).buckets))
+    columns = split_sealed(state.attributes)[0].get("wv.expandos", {})
+    return dataclasses.replace(
+        state,
+        vocabulary=vocabulary,
+        inputs=InputRows(own[kept], table),
+        outputs=state.outputs.of_words(kept),
+        locks=state.locks._replace(words=np.resize(state.locks.words, len(old))[kept]),
+        vectors=None if state.vectors is None else state.vectors[kept],
+        attributes=state.attributes | {"wv.expandos": {k: v[kept] for k, v in columns.items()}},
+    )
+
+
+def without_filler(state: ModelState) -> ModelState:
+    """The same model, less the rows that an export filled with noise, if they are many."""
+    own, table = state.inputs
+    if table.index is not None or not table.ngrams.bucket:
+        return state
+    batches = np.array_split(table.rows, len(table.rows) // ROWS_A_BATCH + 1)
+    used = np.concatenate([np.abs(rows).max(axis=1) >= NOISE_FLOOR for rows in batches])
+    if used.mean() > 0.9:
+        return state
+    used[table.ngrams.buckets(state.vocabulary.words).buckets] = True
+    return dataclasses.replace(state, inputs=InputRows(own, table.only(np.flatnonzero(used))))

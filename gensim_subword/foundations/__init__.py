@@ -1,1 +1,0 @@
-"""Settings, corpora, n-grams, sampling and kernels. Nothing here knows about models."""

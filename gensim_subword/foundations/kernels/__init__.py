@@ -1,1 +1,0 @@
-"""Compiled code. Kernels take arrays and scalars, and release the GIL."""

@@ -1,0 +1,1 @@
+"""Any of gensim's `KeyedVectors` and models as our tables, and back."""

@@ -1,0 +1,243 @@
+"""Keeping every table in step with the list of words, which programs edit as they please.
+
+We note which words the rows belong to. When `index_to_key` no longer says the same, each row
+follows its word. A table that the program has put in order itself is left as it is.
+"""
+
+import weakref
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+from gensim.models import KeyedVectors
+
+from ..arrays import Floats, Ints
+from ..corpus.encoded import Word
+from ..training.start import own_rows
+from ..weights.allocation import new_rows, take_rows, trainable
+from ..weights.compose import InputRows
+from .tables import as_rows, bucket_lists, has_subwords, inputs_of, own_name, set_inputs
+
+
+@dataclass
+class _Record:
+    words: list[Word]  # our own list, replaced when it changes
+    listed: list[Word] | None = None  # the `index_to_key` that it was taken from
+    tables: dict[str, Callable[[], Any]] = field(default_factory=dict)  # weak references
+    revision: int = 0
+    has_spare_rows: Callable[[], Any] = lambda: None
+    # Models with tables of their own for these words, and how each brings those into step.
+    followers: Any = field(default_factory=weakref.WeakKeyDictionary)
+
+
+# Kept outside the vectors, which may be stock gensim's, and whose attributes programs look through.
+_RECORDS: "weakref.WeakKeyDictionary[KeyedVectors, _Record]" = weakref.WeakKeyDictionary()
+
+
+def _record(keyed: KeyedVectors) -> _Record:
+    if keyed not in _RECORDS:
+        _RECORDS[keyed] = _Record(list(keyed.index_to_key[: len(vars(keyed)[own_name(keyed)])]))
+    return _RECORDS[keyed]
+
+
+def _tables(keyed: KeyedVectors) -> dict[str, Any]:
+    """Those with an entry for each word. Vectors that are yet to be composed are not among them."""
+    names = {"vectors", own_name(keyed), f"{own_name(keyed)}_lockf"}
+    found = {name: vars(keyed).get(name) for name in names}
+    found |= {f".{name}": values for name, values in keyed.expandos.items()}
+    return {name: table for name, table in found.items() if isinstance(table, np.ndarray)}
+
+
+def note_order(keyed: KeyedVectors, anew: bool = False) -> None:
+    """Note the tables as they now are; `anew`, that they belong to the words as those now are."""
+    record = _record(keyed)
+    if anew:
+        record.words, record.revision = list(keyed.index_to_key), record.revision + 1
+    record.listed = keyed.index_to_key
+    record.tables = {name: weakref.ref(table) for name, table in _tables(keyed).items()}
+
+
+def row_words(keyed: KeyedVectors) -> list[Word]:
+    """The words that the own rows belong to. It is the same list until they change."""
+    record, name = _record(keyed), own_name(keyed)
+    if name in record.tables and record.tables[name]() is not vars(keyed).get(name):
+        align(keyed)
+    return record.words
+
+
+def revision(keyed: KeyedVectors) -> int:
+    """Rises whenever we train or rearrange these vectors."""
+    return _RECORDS[keyed].revision if keyed in _RECORDS else 0
+
+
+def follow(keyed: KeyedVectors, follower: Any, catch_up: Callable[[Any], object]) -> None:
+    _record(keyed).followers[follower] = catch_up
+
+
+def rows_changed(keyed: KeyedVectors) -> None:
+    """Forget what was worked out from the rows, or for stock gensim, work it out again."""
+    record, keyed.norms = _record(keyed), None
+    record.revision += 1
+    if hasattr(keyed, "ngram_table"):
+        keyed.forget_composed()
+    elif has_subwords(keyed):
+        inputs = inputs_of(keyed)
+        keyed.vectors = inputs.compose_known(record.words)
+        keyed.buckets_word = bucket_lists(inputs.table.ngrams, record.words)
+
+
+def indexes_of(keyed: KeyedVectors, keys: Sequence[Word]) -> Ints:
+    """Each key's row, or -1. While these keys are in place, no others are looked at."""
+    record, found = _record(keyed), list(map(keyed.key_to_index.get, keys, repeat(-1)))
+    words = record.words
+    if (
+        record.listed is not keyed.index_to_key
+        or len(words) != len(keyed)
+        or max(found, default=-1) >= len(words)
+        or any(i >= 0 and words[i] != key for i, key in zip(found, keys, strict=True))
+    ):
+        align(keyed)
+        found = list(map(keyed.key_to_index.get, keys, repeat(-1)))
+    return np.array(found, np.int64)
+
+
+def sources_of(old: list[Word], words: list[Word]) -> Ints:
+    """Each word's place among the old ones, or -1. One that took another's place was renamed."""
+    places = dict(zip(old, range(len(old)), strict=True))
+    sources = np.fromiter(map(places.get, words, repeat(-1)), np.int64, len(words))
+    if len(old) == len(words):
+        renamed = np.setdiff1d(np.flatnonzero(sources < 0), sources)
+        sources[renamed] = renamed
+    return sources
+
+
+def align(keyed: KeyedVectors, seed: int = 0) -> None:
+    """Bring the tables into step with the words. A word that has no row gets one, from `seed`."""
+    record, words = _record(keyed), list(keyed.index_to_key)
+    if words != record.words:
+        tables = _tables(keyed)
+        replaced = {n for n, old in record.tables.items() if tables.get(n) is not old()}
+        if len(words) == len(record.words):
+            if own_name(keyed) not in replaced:
+                tables["vectors"] = keyed.vectors  # what `wv[word]` gives now must not change
+            columns = {name for name in tables if name[0] == "."}
+            tables = {n: tables[n] for n in tables.keys() & (replaced | {"vectors"})} | (
+                {name: tables[name] for name in columns} if replaced & columns else {}
+            )
+        in_step = {name for name, table in tables.items() if len(table) == len(words)}
+        _rearrange(keyed, words, sources_of(record.words, words), in_step, seed)
+    if list(map(keyed.key_to_index.get, words)) != list(range(len(words))) or len(
+        keyed.key_to_index
+    ) != len(words):
+        # Look-ups go by `key_to_index`, where gensim leaves out the integers that index themselves.
+        found = {word: i for i, word in enumerate(words) if word == i} | keyed.key_to_index
+        kept = sorted(
+            (word for word in found if 0 <= found[word] < len(words)), key=found.__getitem__
+        )
+        if kept != words:
+            keyed.vectors = keyed.vectors  # composed now, for the words that it belongs to
+            rearrange(keyed, kept, np.array([found[word] for word in kept], np.int64))
+        keyed.key_to_index = dict(zip(kept, range(len(kept)), strict=True))
+    keyed.allocate_vecattrs()
+    note_order(keyed)
+
+
+def rearrange(keyed: KeyedVectors, words: list[Word], sources: Ints, seed: int = 0) -> None:
+    """Make these the words of aligned vectors. Each keeps row `sources`, or with -1 is new."""
+    _rearrange(keyed, list(words), sources, (), seed)
+    keyed.index_to_key, keyed.next_index = list(words), len(words)
+    keyed.key_to_index = dict(zip(words, range(len(words)), strict=True))
+    note_order(keyed)
+
+
+def _rearrange(
+    keyed: KeyedVectors, words: list[Word], sources: Ints, in_step: Collection[str], seed: int
+) -> None:
+    """Nothing changes until all has been worked out, so that an error loses nothing."""
+    record, tables, name = _record(keyed), _tables(keyed), own_name(keyed)
+    inputs, moved = inputs_of(keyed), {}
+    if name not in in_step:
+        inputs = inputs._replace(own=own_rows(inputs, words, sources, seed))
+    if has_subwords(keyed):
+        old = set(record.words)
+        new = np.array([i for i, word in enumerate(words) if word not in old], np.int64)
+        inputs = inputs._replace(table=inputs.table.with_words([words[i] for i in new.tolist()]))
+        if "vectors" in tables:
+            given = np.arange(len(words)) if "vectors" in in_step else sources
+            new = new[: 0 if name in in_step else None]
+            moved["vectors"] = _known_vectors(inputs, words, new, as_rows(tables["vectors"]), given)
+    locks = tables.get(f"{name}_lockf", ())
+    if f"{name}_lockf" not in in_step and len(locks) == len(record.words) > 1:
+        moved[f"{name}_lockf"] = take_rows(locks, sources, np.ones(len(words), np.float32))
+    for key, values in keyed.expandos.items():
+        if f".{key}" not in in_step:
+            values = np.asarray(values)
+            keyed.expandos[key] = take_rows(values, sources, np.zeros(len(words), values.dtype))
+    set_inputs(keyed, inputs)
+    record.words = words
+    rows_changed(keyed)
+    vars(keyed).update(moved)
+
+
+def _known_vectors(
+    inputs: InputRows, words: list[Word], new: Ints, old: Floats, sources: Ints
+) -> Floats:
+    """Composed vectors, moved. A new word that was given one gets the own row that keeps it."""
+    given = (sources >= 0) & (sources < len(old))
+    vectors = take_rows(old, sources, new_rows(len(words), old.shape[1]))
+    new, others = new[given[new]], np.flatnonzero(~given)
+    inputs.own[new] = inputs.own_rows_for([words[i] for i in new], vectors[new])
+    vectors[others] = inputs.compose([words[i] for i in others], others)
+    return (
+        inputs.own
+        if not inputs.table.ngrams.bucket and np.array_equal(vectors, inputs.own)
+        else vectors
+    )
+
+
+def sort_by_descending_frequency(keyed: KeyedVectors) -> None:
+    """gensim's order. Every table follows, those of the model too, so no answer changes."""
+
+    def catch_up() -> None:
+        align(keyed)
+        for follower, method in list(_record(keyed).followers.items()):
+            method(follower)
+
+    if len(keyed):
+        catch_up()
+        order = np.argsort(keyed.expandos["count"], kind="stable")[::-1]
+        rearrange(keyed, [keyed.index_to_key[i] for i in order], order)
+        catch_up()
+
+
+def append(keyed: KeyedVectors, keys: list[Word], rows: Floats) -> None:
+    """Add keys to aligned plain vectors. Spare rows are kept, so that few keys cost little."""
+    record, old = _record(keyed), keyed.vectors
+    size = len(old) + len(rows)
+    room = old.base if record.has_spare_rows() is old else old[:0]
+    if len(room) < size:
+        room = np.empty((size + len(old) // 8, rows.shape[1]), np.float32)
+        room[: len(old)] = old
+    room[len(old) : size], keyed.vectors, keyed.next_index = rows, room[:size], size
+    keyed.key_to_index.update(zip(keys, range(len(old), size), strict=True))
+    keyed.index_to_key += keys
+    keyed.allocate_vecattrs()
+    if len(getattr(keyed, "vectors_lockf", ())) == len(old) > 1:
+        keyed.vectors_lockf = np.pad(keyed.vectors_lockf, (0, len(rows)), constant_values=1)
+    record.words += keys
+    record.has_spare_rows = weakref.ref(keyed.vectors)
+    note_order(keyed)
+
+
+def set_vectors(keyed: KeyedVectors, words: list[Word], vectors: Floats) -> None:
+    """Give known words of aligned vectors these values, and the own rows that keep them."""
+    indexes, (own, table) = [keyed.key_to_index[word] for word in words], inputs_of(keyed)
+    inputs, known = InputRows(trainable(own), table), keyed.vectors
+    inputs.own[indexes] = inputs.own_rows_for(words, vectors)
+    set_inputs(keyed, inputs)
+    keyed.vectors = inputs.own if known is own or not has_subwords(keyed) else trainable(known)
+    keyed.vectors[indexes], keyed.norms = vectors, None
+    _record(keyed).revision += 1
+    note_order(keyed)

@@ -1,0 +1,160 @@
+"""Stock gensim objects from our state, and our state from them. No array is shared."""
+
+import copy
+import dataclasses
+from typing import Any
+
+import numpy as np
+from gensim.models import Doc2Vec, FastText, KeyedVectors, Word2Vec
+from gensim.models.fasttext import FastTextKeyedVectors
+
+from ..corpus.encoded import Word
+from ..settings import NAMES, Settings
+from ..training.start import rearranged, with_every_loss
+from ..vocabulary.huffman import Tree
+from ..vocabulary.ngrams import Ngrams
+from ..weights.compose import InputRows
+from ..weights.exporting import own_rows_under
+from ..weights.ngram_table import NgramTable
+from ..weights.outputs import OutputRows
+from ..weights.state import HISTORY, History, ModelState
+from .alignment import align
+from .states import (
+    attributes_of,
+    documents_of,
+    fill_documents,
+    fill_words,
+    state_of,
+    users_attributes,
+)
+from .tables import as_rows, has_subwords
+
+_HISTORY = [name for name in HISTORY if name != "epoch_losses"]
+_OURS = {"composition", "whole_word_ngram", "reproducible", "encoding", "tokenizer"}
+_SHARED = [name for name in NAMES if name not in _OURS | {"min_n", "max_n", "bucket"}]
+# What a model has of its own, in gensim or here, and so is not the user's.
+OF_MODELS = {
+    *(*NAMES, *HISTORY, "wv", "dv", "syn1neg", "syn1", "cum_table", "layer1_size", "random"),
+    *("callbacks", "progress", "hashfxn", "load", "load_fasttext_format", "word_ngrams"),
+    *("dbow_words", "dm_concat", "dm_tag_count"),
+}
+
+
+def stock_vectors(state: ModelState, subwords: bool) -> KeyedVectors:
+    """The state's `wv`. Each known word keeps its vector, whatever our rule of composition."""
+    table, words, vectors = state.inputs.table, state.vocabulary.words, state.known_vectors()
+    ngrams = Ngrams(table.ngrams.min_n, table.ngrams.max_n, table.ngrams.bucket)
+    if subwords:
+        stock = FastTextKeyedVectors(table.vector_size, ngrams.min_n, ngrams.max_n, ngrams.bucket)
+        words = list(map(_hashable, words)) if ngrams.bucket else words
+        table = dataclasses.replace(table, ngrams=ngrams, composition="mean")
+        inputs = InputRows(own_rows_under(state.inputs.own, vectors, table, words), table)
+    else:
+        stock = KeyedVectors(table.vector_size)
+        inputs = InputRows(np.array(vectors), NgramTable.empty(table.vector_size, Ngrams(0, 0, 0)))
+    vocabulary = dataclasses.replace(state.vocabulary, words=words)
+    changes = {"vocabulary": vocabulary, "inputs": inputs, "locks": copy.deepcopy(state.locks)}
+    vectors = np.array(vectors) if subwords and ngrams.bucket else None
+    fill_words(stock, dataclasses.replace(state, vectors=vectors, **changes))
+    stock.expandos = copy.deepcopy(stock.expandos)
+    return stock
+
+
+def _hashable(word: Word) -> str:
+    """gensim hashes only valid text, and spells other bytes with backslashes, as here."""
+    if not isinstance(word, str):
+        raise ValueError(f"gensim's FastText holds only strings, and {word!r} is not one")
+    return word.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
+
+
+def to_gensim(state: ModelState) -> Word2Vec:
+    """A model that can go on training. Its kernels cast raw pointers, so the types are exact."""
+    # gensim has no workers=-1, and its generator takes a seed of 32 bits.
+    settings = state.settings.replace(
+        workers=state.settings.threads, seed=state.settings.seed % 2**32
+    )
+    arguments = {name: getattr(settings, name) for name in _SHARED}
+    if state.documents is None:
+        model = (FastText if state.kind == "FastText" else Word2Vec)(**arguments)
+    else:
+        dm, _ = 1 - arguments.pop("sg"), arguments.pop("null_word")
+        model = Doc2Vec(dm=dm, dbow_words=state.documents.dbow_words, **arguments)
+        fill_documents(model.dv, copy.deepcopy(state.documents), state.attributes)
+        model.dv.expandos = copy.deepcopy(model.dv.expandos)
+    model.wv, model.raw_vocab = stock_vectors(state, state.kind == "FastText"), {}
+    vars(model).update(state.attributes.get("model", {}))
+    vars(model).update({name: getattr(state.history, name) for name in _HISTORY})
+    syn1neg, syn1, tree = with_every_loss(state) if len(model.wv) else OutputRows()
+    if syn1neg is not None:
+        model.syn1neg = np.array(syn1neg)
+        model.make_cum_table()
+    if tree is not None:
+        model.syn1 = np.array(syn1)
+        points, codes = np.empty((2, len(tree)), object)
+        for word in range(len(tree)):
+            nodes, turns = tree.path(word)
+            points[word], codes[word] = nodes.astype(np.uint32), turns.astype(np.uint8)
+        model.wv.expandos.update(point=points, code=codes)
+    return model
+
+
+def is_gensims(model: Any) -> bool:
+    return isinstance(model, Word2Vec | KeyedVectors)
+
+
+def from_gensim(model: Any) -> ModelState:
+    """The state of a gensim model, or of its vectors alone."""
+    if not is_gensims(model):
+        raise ValueError(f"expected a gensim model or its vectors; got a {type(model).__name__}")
+    if getattr(model, "dm_concat", 0) and model.dm:
+        raise NotImplementedError("dm_concat=1 is not offered: DM averages or sums its inputs")
+    keyed, kind, documents = _aligned_copy(getattr(model, "wv", model)), "Word2Vec", None
+    given = {name: getattr(model, name) for name in _SHARED if hasattr(model, name)}
+    seen = {name: getattr(model, name, None) for name in _HISTORY}
+    attributes = attributes_of(keyed, "wv")
+    if isinstance(model, Word2Vec):
+        attributes["model"] = users_attributes(model, OF_MODELS)
+    if isinstance(model, Doc2Vec):
+        kind, tagged = "Doc2Vec", _aligned_copy(model.dv)
+        documents = documents_of(tagged, model.dbow_words)
+        attributes |= attributes_of(tagged, "dv")
+    state = state_of(
+        keyed,
+        [word.item() if isinstance(word, np.generic) else word for word in keyed.index_to_key],
+        "FastText" if has_subwords(keyed) else kind,
+        Settings(**given, tokenizer=getattr(keyed, "tokenizer", None)),
+        history=History(**{name: value for name, value in seen.items() if value is not None}),
+        documents=documents,
+    )
+    columns = {place: copy.deepcopy(attributes[place]) for place in attributes if "." in place}
+    state = dataclasses.replace(state, outputs=_outputs(model, keyed, state))
+    return dataclasses.replace(copy.deepcopy(state), attributes=attributes | columns)
+
+
+def _aligned_copy(keyed: KeyedVectors) -> KeyedVectors:
+    if type(keyed) not in (KeyedVectors, FastTextKeyedVectors) and hasattr(keyed, "tokenizer"):
+        align(keyed)  # ours, whose rows we have kept track of
+        return keyed
+    shallow = copy.copy(keyed)
+    shallow.expandos = dict(keyed.expandos)
+    align(shallow)
+    return shallow
+
+
+def tree_of(keyed: KeyedVectors, words: int) -> Tree | None:
+    """The tree that gensim has noted for the first words, if it has."""
+    if not words or "point" not in keyed.expandos:
+        return None
+    return Tree.from_paths(*(tuple(keyed.expandos[name][:words]) for name in ("point", "code")))
+
+
+def _outputs(model: Any, keyed: KeyedVectors, state: ModelState) -> OutputRows:
+    """gensim gives no output rows to the words that `add_vectors` adds."""
+    syn1neg, syn1 = (
+        None if (rows := getattr(model, name, None)) is None or not used else as_rows(rows)
+        for name, used in (("syn1neg", state.settings.negative), ("syn1", state.settings.hs))
+    )
+    old = min([len(keyed), *(len(rows) for rows in (syn1neg, syn1) if rows is not None)])
+    outputs = OutputRows(syn1neg, syn1, None if syn1 is None else tree_of(keyed, old))
+    sources = np.where(np.arange(len(keyed)) < old, np.arange(len(keyed)), -1)
+    return rearranged(outputs, sources, state.vocabulary.counts, state.settings, state.kind)

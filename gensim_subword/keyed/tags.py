@@ -1,0 +1,43 @@
+"""Documents' tags, and their rows of `dv`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from gensim.models import KeyedVectors
+
+from ..arrays import Ints
+from ..corpus.documents import Tag
+from ..machine import require_memory
+from ..weights.allocation import start_randomly
+from .alignment import append, indexes_of
+
+_SEED = 7919  # gensim's offset, which keeps documents from starting as words do
+
+
+def rows_of_tags(keyed: KeyedVectors, tags: Sequence[Tag], seed: int) -> Ints:
+    """A tag that has no row gets one."""
+    rows, size = indexes_of(keyed, tags), np.shape(keyed.vectors)[1]
+    if new := _new_tags(keyed, [tags[i] for i in np.flatnonzero(rows < 0).tolist()]):
+        fresh = np.empty((len(new), size), np.float32)
+        start_randomly(fresh, np.random.default_rng(seed + _SEED + len(keyed)), size)
+        append(keyed, new, fresh)
+        rows = indexes_of(keyed, tags)
+    return rows
+
+
+def check_room_for_tags(keyed: KeyedVectors, tags: Sequence[Tag]) -> None:
+    largest = max((tag for tag in tags if isinstance(tag, int)), default=0)
+    size = (largest - len(keyed)) * (4 * keyed.vector_size + 100)
+    purpose = f"a row for each integer up to the tag {largest:,}"
+    require_memory(size, purpose, "Write sparse identifiers as strings.")
+
+
+def _new_tags(keyed: KeyedVectors, unknown: Sequence[Tag]) -> list[Tag]:
+    """As in gensim, integers come first, and every one up to the largest."""
+    distinct = dict.fromkeys(unknown)
+    numbers = [tag for tag in distinct if isinstance(tag, int)]
+    first = stop = max(numbers, default=-1) + 1
+    while first and first - 1 not in keyed.key_to_index:
+        first -= 1
+    earlier = sorted(tag for tag in numbers if tag < first)  # these had been removed
+    return [*earlier, *range(first, stop), *(tag for tag in distinct if isinstance(tag, str))]

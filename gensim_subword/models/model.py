@@ -1,0 +1,667 @@
+"""What the three models share: their state, their vocabulary, training, and their files."""
+
+import copy
+import dataclasses
+import logging
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, TypeVar
+
+import gensim.models
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..corpus.encoded import EncodedCorpus, Word
+from ..corpus.text_files import TextSource, encode_files
+from ..corpus.token_lists import Sentences, encode_sentences
+from ..files import BinaryFile, PathLike
+from ..formats import migrations, native, registry
+from ..formats.archive import Archive
+from ..formats.attributes import restore_attributes, split_sealed, store_attributes
+from ..formats.checkpoint import Checkpoint
+from ..formats.facebook import write_facebook
+from ..formats.source import Options
+from ..keyed import alignment, conversion, states, tables
+from ..settings import NAMES, STRUCTURAL, Settings, whole_number
+from ..training import start
+from ..training.backend import Backend
+from ..training.backends import backend_for
+from ..training.job import Job
+from ..training.progress import Progress, ProgressListener
+from ..vectors.keyed_vectors import KeyedVectors
+from ..vectors.subword_vectors import SubwordVectors
+from ..vocabulary.counts import TokenCounts, TrimRule, Vocabulary
+from ..vocabulary.huffman import Tree
+from ..vocabulary.sampling import Noise, keep_thresholds, noise_shares
+from ..weights.freezing import Locks
+from ..weights.ngram_table import NgramTable
+from ..weights.outputs import OutputRows
+from ..weights.state import HISTORY, Attributes, DocumentRows, History, ModelState
+from .passes import can_change, is_plain
+from .progress_bar import listening
+from .run import Run, checked_callbacks
+
+logger = logging.getLogger(__name__)
+
+Self = TypeVar("Self", bound="Model")
+Corpus = Sentences | EncodedCorpus | None
+
+
+@dataclasses.dataclass
+class _Private:
+    """All that a model has besides gensim's attributes, under one name."""
+
+    settings: Settings
+    history: History
+    words: list[Word] = dataclasses.field(default_factory=list)  # those of `syn1neg` and the tree
+    tree: Tree | None = None
+    noise: Noise | None = None
+    assigned: set[str] = dataclasses.field(
+        default_factory=set
+    )  # outputs, since `words` was checked
+    sealed: Attributes = dataclasses.field(default_factory=dict)
+    # What `build_vocab` read from a corpus that may be readable only once, until `train` takes it.
+    unused: tuple[object, EncodedCorpus] | None = None
+
+
+class Model:
+    """`wv`, `syn1neg` and `syn1` are the weights, as in gensim, and are trained where they are.
+
+    Settings and history are attributes too: `model.window`, `model.corpus_count` and the like.
+    """
+
+    _KIND: str
+    comment: str | None = None
+    compute_loss = False  # it always is
+    callbacks: Sequence[Any] = ()
+    progress: bool | ProgressListener | None = None
+    hashfxn: Any = staticmethod(hash)
+    wv: Any
+    syn1neg: Floats | None
+    syn1: Floats | None
+
+    def __init__(
+        self,
+        settings: Settings,
+        sentences: Corpus,
+        corpus_file: TextSource | None,
+        trim_rule: TrimRule | None,
+        callbacks: Iterable[Any],
+        hashfxn: Callable[[Any], int],
+        progress: bool | ProgressListener | None,
+        checkpoint: PathLike | None,
+    ) -> None:
+        settings.check_trainable()
+        self._start_empty(settings)
+        self.callbacks, self.hashfxn, self.progress = (
+            checked_callbacks(callbacks),
+            hashfxn,
+            progress,
+        )
+        if sentences is not None or corpus_file is not None:
+            store = None if checkpoint is None else Checkpoint(checkpoint)
+            corpus = self._build_vocab(sentences, corpus_file, settings, False, trim_rule, False)
+            if not can_change(sentences, bool(self.callbacks)):
+                sentences, corpus_file = corpus, None
+            self._train(sentences, corpus_file, self.callbacks, store)
+        elif trim_rule is not None or self.callbacks or checkpoint is not None:
+            logger.warning(
+                "trim_rule, callbacks and checkpoint apply only to a corpus given with them; "
+                "pass them to build_vocab() and train()"
+            )
+
+    # Attributes
+
+    def __getattr__(self, name: str) -> Any:
+        if name in NAMES or name in HISTORY:
+            return getattr(self._own.settings if name in NAMES else self._own.history, name)
+        if name != "_own" and name in self._own.sealed.get("model", ()):
+            raise AttributeError(f"{name} was saved as a pickle; load with allow_pickle=True")
+        raise AttributeError(f"this {type(self).__name__} has no attribute {name!r}")
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in NAMES:
+            self._change_setting(name, value)
+        elif name in HISTORY:
+            setattr(self._own.history, name, value)
+        else:
+            super().__setattr__(name, value)
+            if name in ("syn1neg", "syn1"):
+                self._own.assigned.add(name)
+            elif name == "wv" and isinstance(value, gensim.models.KeyedVectors):
+                self._fit_settings()
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *NAMES, *HISTORY]
+
+    def __repr__(self) -> str:
+        details = f"vocab={len(self.wv)}, vector_size={self.vector_size}, alpha={self.alpha}"
+        return f"{type(self).__name__}<{details}>"
+
+    def _fit_settings(self) -> None:
+        self._own.settings = states.fitted(self._own.settings, tables.ngram_table_of(self.wv))
+
+    def _change_setting(self, name: str, value: Any) -> None:
+        if name in STRUCTURAL:
+            self._fit_settings()
+            if value != getattr(self, name):
+                raise AttributeError(
+                    f"{name} shapes the weights, so it is set when a model is made"
+                )
+        old, self._own.settings = getattr(self, name), self._own.settings.replace(**{name: value})
+        if name == "ns_exponent" and value != old:
+            self._own.noise = None
+        elif name == "sample" and value and value != old and "count" in self.wv.expandos:
+            self.wv.expandos["sample_int"][:] = keep_thresholds(self.wv.expandos["count"], value)
+
+    @property
+    def layer1_size(self) -> int:
+        return self._own.settings.vector_size
+
+    @property
+    def cum_table(self) -> Ints | None:
+        """The negatives' cumulative distribution. It is read-only; assigning to it replaces it."""
+        return self._noise(self._aligned()).cum_table if self.negative and len(self.wv) else None
+
+    @cum_table.setter
+    def cum_table(self, table: Ints | None) -> None:
+        words = len(self._aligned().vocabulary)
+        self._own.noise = None if table is None else Noise.from_cum_table(table, words)
+
+    def make_cum_table(self, domain: int = 2**31 - 1) -> None:
+        """Draw negatives by the words' counts as they now are."""
+        self._own.noise = None
+
+    def _noise(self, state: ModelState) -> Noise:
+        if self._own.noise is None:
+            self._own.noise = Noise(noise_shares(state.vocabulary.counts, self.ns_exponent))
+        return self._own.noise
+
+    # The state
+
+    def to_state(self) -> ModelState:
+        """The whole model as plain data, which shares its arrays."""
+        state, found = self._aligned(), self._attributes()
+        sealed = self._own.sealed
+        attributes = {place: sealed.get(place, {}) | found[place] for place in found}
+        return dataclasses.replace(state, attributes=attributes)
+
+    @classmethod
+    def from_state(cls: type[Self], state: ModelState) -> Self:
+        """The model that `state` describes, which shares its arrays."""
+        # Word2vec is FastText without n-grams, so `FastText` takes both.
+        if state.kind != cls._KIND and (state.kind, cls._KIND) != ("Word2Vec", "FastText"):
+            raise ValueError(f"the model is a {state.kind}, not a {cls._KIND}; use {state.kind}")
+        model = cls.__new__(cls)
+        model._start_empty(state.settings)
+        model._take(state)
+        return model
+
+    def _start_empty(self, settings: Settings) -> None:
+        self._own = _Private(settings, History(min_alpha_yet_reached=settings.alpha))
+        if self._KIND == "FastText" or settings.bucket:
+            self.wv = SubwordVectors(NgramTable.of(settings))
+        else:
+            self.wv = KeyedVectors(settings.vector_size)
+            tables.set_locks(self.wv, Locks.none())
+        if settings.tokenizer is not None:
+            self.wv.tokenizer = settings.tokenizer
+        self.raw_vocab: dict[Word, int] = {}
+
+    def _attributes(self) -> Attributes:
+        own = states.users_attributes(self, conversion.OF_MODELS | {"_own"})
+        return {"model": own, **states.attributes_of(self.wv, "wv")}
+
+    def _documents(self) -> DocumentRows | None:
+        return None
+
+    def _take(self, state: ModelState) -> None:
+        """Become that model. `wv` stays the same object."""
+        opened, sealed = split_sealed(state.attributes)
+        history = dataclasses.replace(state.history, epoch_losses=[*state.history.epoch_losses])
+        states.fill_words(self.wv, dataclasses.replace(state, attributes=opened))
+        vars(self).update(opened.get("model", {}))
+        self._own = _Private(state.settings, history, alignment.row_words(self.wv), sealed=sealed)
+        self._set_outputs(state.outputs)
+        self._follow_words()
+
+    def _set_outputs(self, outputs: OutputRows) -> None:
+        self._own.tree = outputs.tree
+        for name, rows, used in zip(
+            OutputRows._fields, outputs, (self.negative, self.hs), strict=False
+        ):
+            vars(self).pop(name, None)
+            if rows is not None or (used and len(self.wv)):
+                vars(self)[name] = rows
+
+    def _outputs(self) -> OutputRows:
+        syn1neg, syn1 = (vars(self).get(name) for name in ("syn1neg", "syn1"))
+        syn1neg, syn1 = (None if rows is None else tables.as_rows(rows) for rows in (syn1neg, syn1))
+        return OutputRows(syn1neg, syn1, None if syn1 is None else self._own.tree)
+
+    def _aligned(self) -> ModelState:
+        alignment.align(self.wv)
+        return self._view()
+
+    def _view(self) -> ModelState:
+        """It costs no more in a large model. `wv` must be aligned, if only for the words in use."""
+        self._follow_words()
+        own, outputs = self._own, self._outputs()
+        rest = {"outputs": outputs, "history": own.history, "documents": self._documents()}
+        state = states.state_of(self.wv, own.words, self._KIND, own.settings, **rest)
+        own.settings = state.settings
+        return state
+
+    def _follow_words(self) -> None:
+        """Bring the output rows into step with `wv`, but for any that the program has put so."""
+        own, words, assigned = self._own, alignment.row_words(self.wv), self._own.assigned
+        alignment.follow(self.wv, self, Model._follow_words)
+        if words is not own.words and words != own.words:
+            (syn1neg, syn1, tree), old = self._outputs(), len(own.words)
+            if syn1neg is not None and (
+                len(syn1neg) != old or ("syn1neg" in assigned and old == len(words))
+            ):
+                syn1neg = None
+            if syn1 is not None and (
+                len(syn1) != old or ("syn1" in assigned and old == len(words))
+            ):
+                syn1 = tree = None
+            counts = states.vocabulary_of(self.wv, words, 0).counts
+            sources = alignment.sources_of(own.words, words)
+            moved = start.rearranged(
+                OutputRows(syn1neg, syn1, tree), sources, counts, own.settings, self._KIND
+            )
+            vars(self).update(
+                {
+                    name: getattr(moved, name)
+                    for name, rows in (("syn1neg", syn1neg), ("syn1", syn1))
+                    if rows is not None
+                }
+            )
+            own.tree, own.noise = moved.tree, None
+            own.sealed.pop("wv.expandos", None)
+        own.words, own.assigned = words, set()
+        if own.tree is None and vars(self).get("syn1") is not None:
+            counts = states.vocabulary_of(self.wv, words, 0).counts
+            own.tree = conversion.tree_of(self.wv, len(words)) or Tree.build(counts)
+
+    # The vocabulary
+
+    def read_corpus(
+        self, corpus_iterable: Corpus = None, corpus_file: TextSource | None = None
+    ) -> EncodedCorpus:
+        """Read a corpus once, into a form that `build_vocab` and `train` take any number of times."""
+        with listening(self.progress) as listener:
+            return self._read(
+                corpus_iterable, corpus_file, lambda n: listener(Progress("reading", n))
+            )
+
+    def build_vocab(
+        self,
+        corpus_iterable: Corpus = None,
+        corpus_file: TextSource | None = None,
+        update: bool = False,
+        progress_per: int = 10000,
+        keep_raw_vocab: bool = False,
+        trim_rule: TrimRule | None = None,
+        *,
+        min_count: int | None = None,
+        sample: float | None = None,
+    ) -> None:
+        """Choose the words and start the weights or, with `update`, add to what was learned."""
+        settings = self._own.settings.given(min_count=min_count, sample=sample)
+        self._build_vocab(corpus_iterable, corpus_file, settings, update, trim_rule, keep_raw_vocab)
+
+    def build_vocab_from_freq(
+        self,
+        word_freq: Mapping[Word, int],
+        keep_raw_vocab: bool = False,
+        corpus_count: int | None = None,
+        trim_rule: TrimRule | None = None,
+        update: bool = False,
+    ) -> None:
+        """Like `build_vocab`, from each word's count."""
+        self._check_update(update)
+        seen = TokenCounts.of_counts(word_freq)
+        self._adopt(seen, self._own.settings, update, trim_rule, keep_raw_vocab)
+        self.corpus_count = corpus_count or 0
+
+    def _check_update(self, update: bool) -> None:
+        if update and not len(self.wv):
+            raise RuntimeError(
+                "update=True needs a vocabulary to add to; build one without it first"
+            )
+
+    def _read(self, sentences: Corpus, files: Any, on_read: Callable[[int], Any]) -> EncodedCorpus:
+        if (sentences is None) == (files is None):
+            raise TypeError("give one corpus: either an iterable of token lists or corpus_file=")
+        if isinstance(sentences, EncodedCorpus):
+            return sentences
+        corpus = self._encode(sentences, files, on_read)
+        logger.info("read %d words in %d sentences", corpus.total_words, corpus.sentences)
+        return corpus
+
+    def _encode(self, sentences: Any, files: Any, on_read: Callable[[int], Any]) -> EncodedCorpus:
+        if sentences is None:
+            return encode_files(files, self.encoding, self.tokenizer, on_read)
+        return encode_sentences(sentences, self.tokenizer, on_read)
+
+    def _build_vocab(
+        self,
+        sentences: Corpus,
+        files: TextSource | None,
+        settings: Settings,
+        update: bool,
+        trim_rule: TrimRule | None,
+        keep_raw_vocab: bool,
+    ) -> EncodedCorpus:
+        self._check_update(update)
+        corpus, source = (
+            self.read_corpus(sentences, files),
+            files if sentences is None else sentences,
+        )
+        if not corpus.total_words and self._own.unused and self._own.unused[0] is source:
+            corpus = self._own.unused[1]
+        seen = TokenCounts.of_corpus(corpus, settings.max_vocab_size, trim_rule)
+        self._adopt(seen, settings, update, trim_rule, keep_raw_vocab)
+        self.corpus_count, self.corpus_total_words = corpus.sentences, corpus.total_words
+        repeatable = isinstance(files, str | os.PathLike) or is_plain(sentences)
+        self._own.unused = None if repeatable else (source, corpus)
+        return corpus
+
+    def _adopt(
+        self,
+        seen: TokenCounts,
+        settings: Settings,
+        update: bool,
+        trim_rule: TrimRule | None,
+        keep_raw_vocab: bool,
+    ) -> None:
+        if update:
+            old = self._aligned().vocabulary
+            vocabulary = old.updated(seen, settings, trim_rule)
+            if len(vocabulary) > len(old):
+                sources = np.r_[: len(old), np.full(len(vocabulary) - len(old), -1)]
+                alignment.rearrange(self.wv, vocabulary.words, sources, settings.seed)
+            states.set_vocabulary(self.wv, vocabulary)
+            alignment.rows_changed(self.wv)
+            self._set_outputs(start.with_every_loss(self._aligned()))
+        else:
+            vocabulary = Vocabulary.choose(seen, settings, trim_rule)
+            # Locks go by index, so they do not outlive the words that they were set for.
+            locks = Locks.none() if len(self.wv) else tables.locks_of(self.wv)
+            state = start.new_model(self._KIND, settings, vocabulary)
+            self._take(dataclasses.replace(state, locks=locks, attributes=self._own.sealed))
+        self._own.noise = Noise(noise_shares(vocabulary.counts, settings.ns_exponent))
+        self.effective_min_count = seen.min_count(settings)
+        self.raw_vocab = dict(
+            zip(seen.words, seen.counts.tolist() if keep_raw_vocab else [], strict=False)
+        )
+        logger.info("%d words, of %d distinct tokens", len(vocabulary), len(seen.words))
+
+    # Training
+
+    def train(
+        self,
+        corpus_iterable: Corpus = None,
+        corpus_file: TextSource | None = None,
+        total_examples: int | None = None,
+        total_words: int | None = None,
+        epochs: int | None = None,
+        start_alpha: float | None = None,
+        end_alpha: float | None = None,
+        word_count: int = 0,
+        queue_factor: int = 2,
+        report_delay: float = 1.0,
+        compute_loss: bool = False,
+        callbacks: Iterable[Any] = (),
+        *,
+        checkpoint: PathLike | Checkpoint | None = None,
+    ) -> tuple[int, int]:
+        """Train on a corpus. Returns the words trained on and the words read.
+
+        As in gensim, `epochs` and the learning rates become the model's, and the rate falls as if
+        the corpus had `total_examples` sentences or `total_words` words. Each may be left out.
+        `checkpoint` is a file that is written now and then, and resumed from if it exists.
+        """
+        settings = self._own.settings.given(epochs=epochs, alpha=start_alpha, min_alpha=end_alpha)
+        callbacks = checked_callbacks(callbacks)
+        sentences = whole_number("total_examples", total_examples or 0, 0)
+        words = whole_number("total_words", total_words or 0, 0)
+        if not len(self.wv):
+            raise RuntimeError("the model has no vocabulary: call build_vocab() before train()")
+        store = Checkpoint(checkpoint) if isinstance(checkpoint, str | os.PathLike) else checkpoint
+        self._own.settings = settings
+        return self._train(
+            corpus_iterable, corpus_file, callbacks, store, sentences, words, report_delay
+        )
+
+    def _train(
+        self, sentences: Corpus, files: TextSource | None, callbacks: Sequence[Any], *options: Any
+    ) -> tuple[int, int]:
+        source, unused, self._own.unused = (
+            files if sentences is None else sentences,
+            self._own.unused,
+            None,
+        )
+        last = unused[1] if unused and unused[0] is source else None
+
+        def read(on_read: Callable[[int], object]) -> EncodedCorpus:
+            """A corpus that turns out to be used up is taken from this call's or `build_vocab`'s."""
+            nonlocal last
+            corpus = self._read(sentences, files, on_read)
+            if corpus.total_words or last is None or is_plain(sentences):
+                last = corpus
+            return last
+
+        with listening(self.progress) as listener:
+            steps = self._backend, self._rows_changed, self._take
+            changing = can_change(sentences, bool(callbacks))
+            return Run(self, read, changing, *steps, listener, callbacks, *options).train()
+
+    def _backend(self, corpus: EncodedCorpus) -> Backend:
+        self._own.settings.check_trainable()
+        indexes = alignment.indexes_of(self.wv, corpus.words)
+        state = start.made_trainable(self._view())
+        tables.set_inputs(self.wv, state.inputs)
+        alignment.note_order(self.wv)
+        self._set_outputs(state.outputs)
+        return backend_for(self._job(state, corpus, indexes))
+
+    def _job(self, state: ModelState, corpus: EncodedCorpus, indexes: Ints) -> Job:
+        return Job.of(state, corpus, indexes, self._noise(state))
+
+    def _rows_changed(self) -> None:
+        alignment.rows_changed(self.wv)
+
+    def use_pretrained(self, vectors: Any, freeze: bool = False) -> list[Word]:
+        """Give each known word its vector in `vectors`, and return the words that got one.
+
+        Call it between `build_vocab` and `train`. `vectors` is a model, `KeyedVectors`, a mapping
+        from words to vectors, or a path that `load` opens.
+        """
+        if not len(self.wv):
+            raise RuntimeError("the model has no vocabulary: call build_vocab() first")
+        if isinstance(vectors, str | os.PathLike):
+            state = registry.read(vectors, Options(mmap="r"))
+            states.fill_words(vectors := SubwordVectors(state.inputs.table), state)
+        vectors = getattr(vectors, "wv", vectors)
+        offered = getattr(vectors, "key_to_index", vectors)
+        words = [word for word in self._aligned().vocabulary.words if word in offered]
+        if not words:
+            raise ValueError("no word of the vocabulary has a pretrained vector")
+        rows = np.array([vectors[word] for word in words], np.float32)
+        if rows.shape[1:] != (self.vector_size,):
+            raise ValueError(
+                f"the pretrained vectors have {rows[0].size} numbers, and vector_size is "
+                f"{self.vector_size}; they must be equal"
+            )
+        if not np.isfinite(rows).all():
+            raise ValueError("some pretrained vectors are not finite")
+        alignment.set_vectors(self.wv, words, rows)
+        alignment.rows_changed(self.wv)
+        if freeze:
+            self.freeze(words)
+        return words
+
+    def freeze(self, words: Iterable[Word]) -> None:
+        """Keep these known words' vectors exactly as they are, however the model is trained.
+
+        Their n-grams stop learning too, in the other words that share them.
+        """
+        words, state = [words] if isinstance(words, str) else list(words), self._aligned()
+        if unknown := [word for word in words if word not in self.wv.key_to_index]:
+            raise KeyError(f"only known words can be frozen, and {unknown[0]!r} is not one")
+        chosen = {word: self.wv.key_to_index[word] for word in words}
+        tables.set_locks(self.wv, state.locks.with_factor(state.inputs, chosen, 0.0))
+        alignment.note_order(self.wv)
+
+    def unfreeze(self) -> None:
+        """Let every word learn again."""
+        tables.set_locks(self.wv, Locks.none())
+
+    # Questions
+
+    def get_latest_training_loss(self) -> float:
+        """The total cost of the epochs finished so far in the latest `train()` call."""
+        return self._own.history.running_training_loss
+
+    def predict_output_word(
+        self, context_words_list: Sequence[Word], topn: int = 10
+    ) -> list[tuple[Word, float]] | None:
+        """The likeliest centre words for a context, or None if no word of it has a vector."""
+        if isinstance(context_words_list, str):
+            raise TypeError("the context must be a list of words, not a string")
+        words = [word for word in context_words_list if word in self.wv]
+        alignment.indexes_of(self.wv, words)
+        self._follow_words()
+        if not self.negative or (rows := self._outputs().syn1neg) is None:
+            raise RuntimeError("predict_output_word needs a model trained with negative > 0")
+        if not words:
+            logger.warning("no word of the context has a vector")
+            return None
+        scores = rows @ self.wv[words].sum(axis=0) / (len(words) if self.cbow_mean else 1)
+        chances = np.exp(scores - scores.max())
+        chances /= chances.sum()
+        best = np.argsort(-chances)[: max(topn, 0)]
+        return [(self._own.words[i], float(chances[i])) for i in best]
+
+    def estimate_memory(
+        self, vocab_size: int | None = None, report: dict[str, int] | None = None
+    ) -> dict[str, int]:
+        """Bytes needed to train, under gensim's keys, for this vocabulary or another size."""
+        words, report, row = vocab_size or len(self.wv), report or {}, 4 * self.vector_size
+        report["vocab"] = words * (700 if self.hs else 500)
+        report["syn0_vocab" if tables.has_subwords(self.wv) else "vectors"] = words * row
+        if self.bucket:
+            # An English word takes about 2.3 rows besides its own, and lists 20 as its parts.
+            each = len(tables.ngram_table_of(self.wv).data) / len(self.wv) if len(self.wv) else 2.3
+            report["syn0_ngrams"] = min(round(each * words), self.bucket) * row
+            report["buckets_word"] = words * 20 * 12
+        report.update({"syn1": words * row} if self.hs else {})
+        report.update({"syn1neg": words * row} if self.negative else {})
+        report["total"] = sum(size for name, size in report.items() if name != "total")
+        return report
+
+    def init_sims(self, replace: bool = False) -> None:
+        """gensim's deprecated call, which old pipelines still make."""
+        self.wv.init_sims(replace=replace)
+
+    # Files, pickles and stock gensim
+
+    def save(
+        self,
+        fname_or_handle: BinaryFile,
+        separately: Any = None,
+        sep_limit: int | None = None,
+        ignore: Iterable[str] = (),
+        pickle_protocol: int | None = None,
+    ) -> None:
+        """Write one file, with all that training needs, but for your attributes named in `ignore`."""
+        state, ignored = self.to_state(), set(ignore or ())
+        kept = {
+            place: {name: value for name, value in named.items() if name not in ignored}
+            for place, named in state.attributes.items()
+        }
+        native.write_native(dataclasses.replace(state, attributes=kept), fname_or_handle)
+
+    @classmethod
+    def load(
+        cls: type[Self],
+        fname: BinaryFile,
+        mmap: str | None = None,
+        *,
+        allow_pickle: bool = False,
+        encoding: str = "utf-8",
+    ) -> Self:
+        """Like `gensim_subword.load`, for a file that holds this kind of model."""
+        found = registry.read(fname, Options(mmap, allow_pickle, encoding))
+        if isinstance(found, cls):
+            return found
+        if not isinstance(found, ModelState | Model):
+            raise ValueError(f"{fname} holds a {type(found).__name__}; open it with load(path)")
+        return cls.from_state(found.to_state() if isinstance(found, Model) else found)
+
+    def save_facebook(self, path: BinaryFile, encoding: str | None = None) -> None:
+        """Write fastText's .bin, compressed if the name says so."""
+        write_facebook(self._aligned(), path, encoding)
+
+    def to_gensim(self) -> Any:
+        """A stock gensim model with the same vectors, which can go on training."""
+        return conversion.to_gensim(
+            dataclasses.replace(self._aligned(), attributes=self._attributes())
+        )
+
+    @classmethod
+    def from_gensim(cls: type[Self], model: Any) -> Self:
+        """A copy of a gensim model, or of its vectors alone, which can go on training."""
+        return cls.from_state(conversion.from_gensim(model))
+
+    def __copy__(self: Self) -> Self:
+        shallow = object.__new__(type(self))
+        own = dataclasses.replace(
+            self._own, history=copy.deepcopy(self._own.history), assigned=set()
+        )
+        vars(shallow).update(vars(self), _own=own)
+        return shallow
+
+    def __getstate__(self) -> dict[str, Any]:
+        """`wv` is pickled for itself, so that it stays the same object as in a `TextEncoder`.
+
+        Callbacks and listeners belong to one run, and stay behind.
+        """
+        state = self._aligned()
+        archive = Archive(
+            {name: dataclasses.asdict(getattr(state, name)) for name in ("settings", "history")}
+        )
+        native.pack_outputs(state.outputs, archive)
+        store_attributes(self._own.sealed, archive)
+        rest = {
+            name: value
+            for name, value in vars(self).items()
+            if name not in ("_own", "syn1neg", "syn1")
+        }
+        return {
+            "file": native.to_bytes(archive),
+            "attributes": rest | {"callbacks": (), "progress": None},
+        }
+
+    def __setstate__(self, pickled: dict[str, Any]) -> None:
+        sealed: Attributes = {}
+        if "_settings" in pickled:
+            settings, history, outputs, attributes = migrations.pickled_model(pickled)
+        else:
+            archive, attributes = native.from_bytes(pickled["file"]), pickled["attributes"]
+            settings, history = (
+                Settings(**archive.fields["settings"]),
+                History(**archive.fields["history"]),
+            )
+            outputs, sealed = native.unpack_outputs(archive), restore_attributes(archive, False)
+        vars(self).update(attributes)
+        for keyed in attributes.get("wv"), attributes.get("dv"):
+            if type(keyed) is gensim.models.KeyedVectors:
+                keyed.__class__ = KeyedVectors
+        rows = max((len(table) for table in outputs[:2] if table is not None), default=0)
+        self._own = _Private(settings, history, self.wv.index_to_key[:rows], sealed=sealed)
+        self._set_outputs(outputs)
+        self._aligned()

@@ -1,0 +1,1 @@
+"""Vector arithmetic, prefetching and the compile cache. Kernels release the GIL."""

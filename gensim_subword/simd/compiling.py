@@ -1,0 +1,55 @@
+"""How kernels are compiled and cached."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.extending import intrinsic, register_jitable
+
+Compiled = Callable[..., Any]
+
+# numba notices neither an edit to a callee in another file nor a change of bounds checking, so
+# both go into the name under which it caches a kernel.
+_SOURCES = map(Path.read_bytes, sorted(Path(__file__).parents[1].glob("*/*.py")))
+_FINGERPRINT = hashlib.sha256(
+    b"".join(text for text in _SOURCES if b"compiling import" in text or b"intrinsic" in text)
+    + Path(__file__).parents[1].joinpath("training", "tuning.py").read_bytes()
+    + str(numba.config.BOUNDSCHECK).encode()
+).hexdigest()[:12]
+
+# Without numba's runtime, arrays are not reference-counted: the counts are atomic, and threads
+# would fight over them. The price is that the caller allocates every array.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def kernel(function: Compiled) -> Compiled:
+    """Compile a function that Python calls, and cache it on disk if anywhere is writable."""
+    function.__qualname__ += f"_{_FINGERPRINT}"
+    try:
+        return numba.njit(cache=True, **_OPTIONS)(function)
+    except RuntimeError:
+        return numba.njit(**_OPTIONS)(function)
+
+
+def inlined(function: Compiled) -> Compiled:
+    """Let kernels call a function. Unlike `njit`, this does not compile it for each constant."""
+    return register_jitable(forceinline=True, **_OPTIONS)(function)
+
+
+def mark_rolled(builder: Any) -> None:
+    builder.function.attributes.add("optsize")
+    # Otherwise a kernel is copied into its Python wrapper, and unrolled and compiled again there.
+    if "alwaysinline" not in builder.function.attributes:
+        builder.function.attributes.add("noinline")
+
+
+@intrinsic
+def keep_loops_rolled(typing: Any) -> Any:
+    """Stop LLVM unrolling the caller's loops and those inlined into it.
+
+    They are short, so it would only add branches and seconds of compiling. A function that takes
+    a row's address or prefetches is marked without this.
+    """
+    return numba.void(), lambda context, builder, *_: mark_rolled(builder)

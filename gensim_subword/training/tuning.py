@@ -1,0 +1,69 @@
+"""Every tuned number that shapes the weights, with its reason. They were found on English prose.
+
+A change is *stale* while it is held back from the shared rows. Stale changes are blind to one
+another, so they mend the same error twice, and too many of them overshoot.
+"""
+
+# The update
+
+# The inputs of a minibatch are all scored against the same targets. More overshoot in wide windows.
+MINIBATCH = 10
+# Centres that one fetch of rows serves: a held word's, or a set of shared negatives'. More saves
+# little, and at 32 the negatives cost two points on analogies.
+REUSE = 8
+# Sets of negatives in use at once, so that a context word meets a different one at each centre.
+NEGATIVE_SETS = 16
+# Ordinary steps that one counts as when it moves a word by all its rows, as under the sum rule, or
+# by a whole path of the tree.
+LONG_STEP = 4
+
+# Blocks, in positions of the corpus
+
+# A longer block holds words for longer, which saves memory traffic. Past this it saves little more.
+LONGEST_BLOCK = 49_152
+# A shorter one is not worth planning. Where even this is too stale, no word is held.
+SHORTEST_BLOCK = 128
+# Workers stop only between blocks, so one takes at most this many multiplications: about 0.1 s.
+BLOCK_COST = 500_000_000
+# An epoch reads from this many places in turn, so that a sorted corpus arrives well mixed while a
+# disk still sees only a few sequential streams.
+STREAMS = 16
+# Words. A smaller corpus is learned in few steps: it gets shorter blocks, and a fainter CBOW start.
+LARGE_CORPUS = 2_000_000
+
+# Staleness
+
+# Uses of one word that all the workers together may hold back.
+STALE_USES = 64
+# Words that share n-gram rows move one another. In prose that coupling is at most this, and stays
+# within small families. Any more ties all words together, and overshoots this many times sooner.
+PROSE_COUPLING, EXCESS_COUPLING = 0.004, 48
+# Parallel changes to a row add up to this many times their mean. From 2, a row that each has fully
+# mended would swing ever wider.
+OVERLAP = 1.5
+# A node of the tree that a block passes this often is too busy to share, and the block settles it.
+TREE_TOP_USES = 128
+
+# Reproducible training
+
+# Blocks that train blind to one another, and so the most workers that can be used.
+BLOCKS_A_ROUND = 8
+# Their length in gensim's default skip-gram. A round holds back the targets' changes too.
+ROUND_BLOCK = 1024
+
+# The start, and documents
+
+# CBOW's output rows start within this of zero, over the root of their size. From zeros, its
+# averaged inputs spend much of the first epoch growing out of their tiny start.
+CBOW_START = 1 / 3
+# A tag takes longer steps than a word, for it is met far less often. In DM it is also just one of
+# some seven inputs, and learns little at gensim's rate.
+DBOW_TAG_RATE, DM_TAG_RATE = 2, 8
+
+# A cluster
+
+# Shards learn blind to one another, so each further one needs this many more merges.
+ROUNDS_A_SHARD = 40
+# Words that a shard trains in a round. Copies of a young model part quickly, so rounds start at the
+# first. If they average under the second, merging takes longer than training.
+SHORTEST_ROUND, WORTHWHILE_ROUND = 4_000, 40_000

@@ -1,0 +1,79 @@
+"""One thread's scratch memory."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints, aligned_zeros
+from ..simd.addresses import row_address
+from ..simd.compiling import inlined
+from ..simd.lanes import SCORE_LANES, padded_zeros
+from ..simd.memory import CACHE_LINE
+from ..simd.prefetch_queue import new_queue
+from ..simd.rows import PART, Tables, gather, scatter
+from .job import WORD, Network
+from .plan import Plan
+from .tuning import MINIBATCH
+
+# A *slot* is two rows of `Workspace.held`: a vector as it is now, and as it was gathered. Plain
+# integers would each be a type of their own to numba, and compile their callees again.
+CONTEXT, TAGS = np.int64(0), np.int64(2)  # a window's mean, and a document's tags
+FIRST_FREE_SLOT = 4
+
+
+class Minibatch(NamedTuple):
+    inputs: Ints  # their addresses
+    rates: Floats  # each input moves by this many times its gradient
+    errors: Floats  # for each input and each target
+    width: int
+    queue: Ints  # of rows to prefetch along the way
+
+
+class Workspace(NamedTuple):
+    held: Floats
+    free_slots: Ints
+    slots: Ints  # for each word of the plan, like the next six
+    entries: np.ndarray  # of WORD
+    earlier: Ints  # the occurrence whose slot it takes over, or -1
+    uses: Ints
+    releases: Bools
+    needed_from: Ints  # no later window starts before this
+    context: np.ndarray  # of PART: a CBOW window
+    last_seen: Ints  # for each word of the job
+    batch: Minibatch
+
+
+def new_workspace(plan: Plan, network: Network) -> Workspace:
+    size = len(plan.words)
+    return Workspace(
+        held=padded_zeros(FIRST_FREE_SLOT + 2 * size, network.width),
+        free_slots=np.zeros(size, np.uint32),
+        slots=np.zeros(size, np.uint32),
+        entries=np.zeros(size, WORD),
+        earlier=np.zeros(size, np.int32),
+        uses=np.zeros(size, np.int32),
+        releases=np.zeros(size, np.bool_),
+        needed_from=np.zeros(size, np.int32),
+        context=np.zeros(size, PART),
+        last_seen=np.zeros(len(network.words), np.uint32),
+        batch=Minibatch(
+            # Longer than needed, so that two threads' arrays never share a cache line.
+            inputs=np.zeros(MINIBATCH + CACHE_LINE, np.int64),
+            rates=np.zeros(MINIBATCH + CACHE_LINE, np.float32),
+            errors=aligned_zeros(MINIBATCH, SCORE_LANES),
+            width=network.width,
+            queue=new_queue(network.width),
+        ),
+    )
+
+
+@inlined
+def hold(rows: Tables, parts: np.ndarray, width: int, held: Floats, slot: int) -> None:
+    """Compose the parts' vector into a slot."""
+    gather(rows, parts, width, row_address(held, slot), row_address(held, slot + 1))
+
+
+@inlined
+def write_back(rows: Tables, parts: np.ndarray, width: int, held: Floats, slot: int) -> None:
+    """Add what a slot has learned to the parts' rows."""
+    scatter(rows, parts, width, row_address(held, slot), row_address(held, slot + 1))

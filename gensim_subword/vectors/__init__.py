@@ -1,0 +1,1 @@
+"""The classes of `wv` and `dv`, and explaining a word's vector."""

@@ -1,0 +1,31 @@
+"""The `wv` of a model without subwords, and `dv`."""
+
+from typing import Any
+
+import gensim.models
+
+from ..keyed.alignment import align, sort_by_descending_frequency
+
+
+class KeyedVectors(gensim.models.KeyedVectors):
+    """gensim's class, with the same attributes. It is saved and pickled as gensim's."""
+
+    tokenizer: str | None = None
+
+    sort_by_descending_frequency = sort_by_descending_frequency
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "vectors":  # old lengths would give cosines over 1
+            self.norms = None
+        super().__setattr__(name, value)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return gensim.models.KeyedVectors, (self.vector_size,), vars(self)
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        align(self)
+        super().save(*args, **kwargs)
+
+    def save_word2vec_format(self, *args: Any, **kwargs: Any) -> None:
+        align(self)
+        super().save_word2vec_format(*args, **kwargs)

@@ -1,0 +1,1 @@
+"""Counts, n-grams and their hash, sampling, and the Huffman tree."""

@@ -1,0 +1,132 @@
+"""Choosing the words, their order and their chances of being kept, exactly as gensim does."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Bools, Ints
+from ..corpus.encoded import EncodedCorpus, Word
+from ..corpus.scanning import count_until_full
+from ..errors import NothingToLearnError
+from ..settings import Settings, whole_number
+from .sampling import keep_thresholds
+
+TrimRule = Callable[[Word, int, int], int | None]
+
+_DISCARD, _KEEP = 1, 2  # what a trim rule returns: gensim's RULE_DISCARD and RULE_KEEP
+_NULL_WORD = "\0"
+
+
+@dataclass(frozen=True)
+class TokenCounts:
+    """Every distinct token, in the order first seen, with its count."""
+
+    words: list[Word]
+    counts: Ints
+
+    @classmethod
+    def of_corpus(
+        cls, corpus: EncodedCorpus, max_size: int | None, trim_rule: TrimRule | None
+    ) -> "TokenCounts":
+        """With `max_size`, rare words are forgotten along the way, by a bar that keeps rising."""
+        if not max_size or len(corpus.words) <= max_size:
+            return cls(corpus.words, corpus.counts)
+        counts, first_seen = np.zeros((2, len(corpus.words) + 1), np.int64)
+        at = live = bar = 0
+        while at < len(corpus.tokens):
+            at, live = count_until_full(corpus.tokens, at, counts, first_seen, live, max_size)
+            if live > max_size:
+                bar += 1
+                types = np.flatnonzero(counts)
+                words = [corpus.words[kind - 1] for kind in types] if trim_rule else []
+                kept = cls(words, counts[types]).passing(bar, trim_rule)
+                counts[types[~kept]] = 0
+                live = int(kept.sum())
+            corpus.release_pages()
+        types = np.flatnonzero(counts)
+        types = types[np.argsort(first_seen[types])]
+        return cls([corpus.words[kind - 1] for kind in types], counts[types])
+
+    @classmethod
+    def of_counts(cls, counts: Mapping[Word, int]) -> "TokenCounts":
+        checked = [whole_number(f"the count of {word!r}", n, 0) for word, n in counts.items()]
+        return cls(list(counts), np.array(checked, np.int64))
+
+    def min_count(self, settings: Settings) -> int:
+        """The count that a word needs, once `max_final_vocab` is allowed for."""
+        limit = settings.max_final_vocab
+        if limit is None:
+            return settings.min_count
+        first_left_out = np.sort(self.counts)[-1 - limit] if limit < len(self.counts) else 0
+        return max(settings.min_count, int(first_left_out) + 1)
+
+    def passing(self, min_count: int, trim_rule: TrimRule | None) -> Bools:
+        passes = self.counts >= min_count
+        if trim_rule is not None:
+            for i, (word, count) in enumerate(zip(self.words, self.counts.tolist(), strict=True)):
+                verdict = trim_rule(word, count, min_count)
+                passes[i] = verdict == _KEEP or (passes[i] and verdict != _DISCARD)
+        return passes
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    words: list[Word]
+    counts: Ints
+    keep: Ints  # each word's chance of surviving subsampling, as a fraction of 2**32 - 1
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @classmethod
+    def counted(cls, words: list[Word], counts: Ints, sample: float) -> "Vocabulary":
+        return cls(words, counts, keep_thresholds(counts, sample))
+
+    @classmethod
+    def choose(
+        cls, seen: TokenCounts, settings: Settings, trim_rule: TrimRule | None
+    ) -> "Vocabulary":
+        chosen = np.flatnonzero(seen.passing(seen.min_count(settings), trim_rule))
+        if not len(chosen):
+            raise NothingToLearnError(_why_empty(seen, settings, trim_rule))
+        words, counts = [seen.words[i] for i in chosen.tolist()], seen.counts[chosen]
+        keep = keep_thresholds(counts, settings.sample)
+        if settings.null_word and _NULL_WORD not in words:
+            words, counts, keep = [*words, _NULL_WORD], np.append(counts, 1), np.pad(keep, (0, 1))
+        if not settings.sorted_vocab:
+            return cls(words, counts, keep)
+        # Among equal counts, the word seen later comes first.
+        order = np.argsort(counts, kind="stable")[::-1]
+        return cls([words[i] for i in order.tolist()], counts[order], keep[order])
+
+    def updated(
+        self, seen: TokenCounts, settings: Settings, trim_rule: TrimRule | None
+    ) -> "Vocabulary":
+        """Old words keep their indexes and new ones follow. Subsampling follows the new text."""
+        passes = seen.passing(seen.min_count(settings), trim_rule)
+        index = {word: i for i, word in enumerate(self.words)}
+        for i in np.flatnonzero(passes).tolist():
+            index.setdefault(seen.words[i], len(index))
+        places = np.array([index.get(word, -1) for word in seen.words], np.int64)
+        added = (0, len(index) - len(self))
+        counts, keep = np.pad(self.counts, added), np.pad(self.keep, added)
+        counts[places[places >= 0]] += seen.counts[places >= 0]
+        keep[places[passes]] = keep_thresholds(seen.counts[passes], settings.sample)
+        return Vocabulary(list(index), counts, keep)
+
+
+def _why_empty(seen: TokenCounts, settings: Settings, trim_rule: TrimRule | None) -> str:
+    if not seen.words:
+        return "the corpus has no words; if it is an iterator, it may have been read already"
+    commonest = int(seen.counts.max())
+    if commonest < settings.min_count:
+        return (
+            f"no word occurs min_count={settings.min_count} times (the commonest occurs "
+            f"{commonest}); lower min_count or use more text"
+        )
+    if commonest < seen.min_count(settings):
+        return (
+            f"over max_final_vocab={settings.max_final_vocab} words tie for first place; raise it"
+        )
+    return f"trim_rule {trim_rule!r} discards every word"

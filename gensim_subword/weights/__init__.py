@@ -1,0 +1,1 @@
+"""The tables of a model, composing a word from them, and freezing."""
