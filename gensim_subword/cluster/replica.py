@@ -18,7 +18,7 @@ from ..settings import Settings
 from ..training.backend import Backend
 from ..training.backends import backend_for
 from ..training.job import Job
-from ..training.tuning import BLOCKS_A_ROUND, ROUNDS_A_SHARD, SHORTEST_BLOCK
+from ..training.tuning import FEWEST_BLOCKS, SHORTEST_BLOCK
 from ..vocabulary.sampling import Noise, noise_shares
 from ..weights.allocation import new_rows
 from ..weights.compose import InputRows
@@ -164,10 +164,9 @@ class Replica:
         backend = backend_for(
             Job.of(dataclasses.replace(state, settings=settings), corpus, indexes, noise)
         )
-        # A round is made of whole blocks, and an average one should have some for every thread.
-        rounds = ROUNDS_A_SHARD * model.ledger.shape[1] / settings.epochs
-        longest = max(len(corpus.tokens) / rounds / BLOCKS_A_ROUND / self._threads, SHORTEST_BLOCK)
-        chosen = min(backend.schedule.block_length, int(longest))
+        # A round is made of whole blocks, and should have some for every thread.
+        longest = max(len(corpus.tokens) // FEWEST_BLOCKS, SHORTEST_BLOCK)
+        chosen = min(backend.schedule.block_length, longest)
         backend.keep_block_length(int(model.ledger[0, shard, BLOCK_LENGTH]) or chosen)
         return backend
 

@@ -38,7 +38,9 @@ def recipes(wv: Any, rows: InputRows, indexes: Ints, spellings: list[str]) -> sp
     """A matrix that turns `input_rows` into these words' vectors. Unseen ones index past `wv`."""
     buckets = getattr(wv, "unseen_buckets", rows.table.ngrams.buckets)(spellings)
     rows = rows._replace(own=wv.vectors)
-    starts, parts, divisors = rows.list_parts(buckets, np.where(indexes < len(rows.own), indexes, -1))
+    starts, parts, divisors = rows.list_parts(
+        buckets, np.where(indexes < len(rows.own), indexes, -1)
+    )
     shape = len(indexes), len(rows.own) + len(rows.table.data)
     return sparse.csr_array(
         (np.repeat(1.0 / divisors, np.diff(starts)), parts["row"].astype(np.int64), starts), shape

@@ -102,8 +102,8 @@ class ThreadBackend(Backend):
         brief = is_brief(self.job, self.schedule.positions)
         if self._workers is None:
             self._borrowing = Borrowing(self.job)
-            self._workers = self.new_workers(self._borrowing.job,
-                1 if brief else min(self.job.settings.threads, epoch.blocks)
+            self._workers = self.new_workers(
+                self._borrowing.job, 1 if brief else min(self.job.settings.threads, epoch.blocks)
             )
         control, tallies = np.zeros(_CELLS, np.int64), np.zeros((len(self._workers), _CELLS))
         control[NEXT_TURN] = turns.start

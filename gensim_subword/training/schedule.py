@@ -45,11 +45,15 @@ class Schedule:
 
     @classmethod
     def for_rounds(cls, job: Job) -> "Schedule":
-        """It must not depend on `workers`. A round may be as stale as one of two free workers."""
+        """It must not depend on `workers`. A round may be as stale as two free workers."""
         # A gentle step lengthens blocks, but no more than CBOW's does, and not in a tree.
         step = max(relative_step(job.settings), 1 if job.settings.hs else 1 / 2)
         longest = max(tuning.ROUND_BLOCK / step / _sum_rule_step(job) ** 1.5, tuning.SHORTEST_BLOCK)
-        return cls._of(job, min(_stale_span(job, 2) / tuning.BLOCKS_A_ROUND, longest), 1)
+        return cls._of(
+            job,
+            min(2 * _stale_span(job, 2) / tuning.BLOCKS_A_ROUND / _sum_rule_step(job), longest),
+            1,
+        )
 
     @classmethod
     def _of(cls, job: Job, length: float, uses: float) -> "Schedule":
@@ -91,9 +95,10 @@ def affordable_length(settings: Settings, longest_sentence: int) -> int:
 
 def _stale_span(job: Job, workers: int) -> float:
     """How many positions each of the workers may train while it holds words."""
-    small = min((job.corpus.total_words / tuning.LARGE_CORPUS) ** 1.5 * 2 / workers, 1)
-    span = tuning.LONGEST_BLOCK * small
-    if span >= 1:
+    words = job.corpus.total_words
+    span = tuning.LONGEST_BLOCK * (words / tuning.LARGE_CORPUS) ** 3 * 2 / workers
+    span = max(span, words / tuning.FEWEST_BLOCKS)
+    if span >= tuning.BLOCKS_A_ROUND:  # or the answer cannot matter
         coupling = job.coupling() / tuning.PROSE_COUPLING
         coupling += tuning.EXCESS_COUPLING * max(coupling - 1, 0)
         staleness = max(coupling * workers / 2 * max(relative_step(job.settings), 1), 1)

@@ -10,8 +10,8 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..simd.addresses import row_address
 from ..simd.compiling import inlined, keep_loops_rolled
-from ..simd.rows import add_row, copy_row
 from ..simd.lanes import padded_zeros
+from ..simd.rows import add_row, copy_row
 from .borrowing import redirection
 from .job import Job, Network, Objective
 from .merge import merge_scale
@@ -29,7 +29,9 @@ def with_tree_top(job: Job, schedule: Schedule, workers: int) -> tuple[Network, 
     """One worker's view of the job, in which paths lead through its copies."""
     network, objective, rows = job.network, job.objective, np.zeros(0, np.int64)
     if workers > 1 and len(objective.path_rows):
-        rows = np.flatnonzero(job.node_uses * min(schedule.block_length / schedule.positions, 1) >= TREE_TOP_USES)
+        rows = np.flatnonzero(
+            job.node_uses * min(schedule.block_length / schedule.positions, 1) >= TREE_TOP_USES
+        )
         places = redirection(sum(map(len, network.outputs)), rows)
         objective = objective._replace(path_rows=places[objective.path_rows])
     copies, origins = (padded_zeros(len(rows), network.width) for _ in range(2))

@@ -28,8 +28,9 @@ BLOCK_COST = 500_000_000
 # An epoch reads from this many places in turn, so that a sorted corpus arrives well mixed while a
 # disk still sees only a few sequential streams.
 STREAMS = 16
-# Words. A smaller corpus is learned in few steps: it gets shorter blocks, and a fainter CBOW start.
-LARGE_CORPUS = 2_000_000
+# A corpus of fewer words than the first is learned in few steps. Its blocks shorten until an epoch
+# has as many as the second, and CBOW gets a fainter start.
+LARGE_CORPUS, FEWEST_BLOCKS = 2_000_000, 400
 
 # Staleness
 

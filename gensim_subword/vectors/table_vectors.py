@@ -188,7 +188,9 @@ class TableVectors(FastTextKeyedVectors):
     def __getstate__(self) -> dict[str, Any]:
         state = state_of_vectors(self)
         file = native.to_bytes(native.pack(dataclasses.replace(state, attributes={})))
-        options = {name: value for name, value in self.__dict__.items() if name == "owned_pieces_only"}
+        options = {
+            name: value for name, value in self.__dict__.items() if name == "owned_pieces_only"
+        }
         return {"file": file, "attributes": state.attributes, **options}
 
     def __setstate__(self, pickled: dict[str, Any]) -> None:

@@ -26,7 +26,10 @@ class Noise:
 
     def __init__(self, shares: Floats) -> None:
         # With each word's own number in the middle, a draw needs no branch.
-        self.shares, self.aliases = shares, np.insert(alias_table(shares), 1, np.arange(len(shares)), 1)
+        self.shares, self.aliases = (
+            shares,
+            np.insert(alias_table(shares), 1, np.arange(len(shares)), 1),
+        )
 
     @classmethod
     def from_cum_table(cls, table: Ints, words: int) -> "Noise":

@@ -19,9 +19,7 @@ PROGRAM = "from gensim_subword.simd.probe import outer; print(outer())"
 def kernels(tmp_path):
     """A copy of the package, with a kernel that calls one in another file."""
     source, skip = Path(gensim_subword.__file__).parent, shutil.ignore_patterns("__pycache__")
-    folder = (
-        shutil.copytree(source, tmp_path / "gensim_subword", ignore=skip) / "simd"
-    )
+    folder = shutil.copytree(source, tmp_path / "gensim_subword", ignore=skip) / "simd"
     (folder / "probe.py").write_text(
         "from .compiling import kernel\nfrom .callee import inner\n"
         "@kernel\ndef outer(): return inner()"

@@ -26,7 +26,9 @@ def test_words_that_share_many_rows_do_not_overshoot(lee, sharing, reproducible,
     settings = {"sg": 1, "vector_size": 16, "workers": 1, "epochs": 1, **sharing}
     held = FastText(lee * 3, reproducible=reproducible, **settings)
     choose = Schedule.for_hogwild
-    monkeypatch.setattr(Schedule, "for_hogwild", lambda *a: dataclasses.replace(choose(*a), max_uses=1))
+    monkeypatch.setattr(
+        Schedule, "for_hogwild", lambda *a: dataclasses.replace(choose(*a), max_uses=1)
+    )
     plain = FastText(lee * 3, **settings)
     # Overshooting multiplies the cost. Short blocks alone add a little, as they reuse no negatives.
     assert held.epoch_losses[0] == pytest.approx(plain.epoch_losses[0], rel=0.1)

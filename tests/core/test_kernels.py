@@ -46,7 +46,9 @@ def test_the_twins_step_is_the_costs_gradient():
     for at in np.ndindex(weights.shape):
         nudge = np.zeros_like(weights)
         nudge[at] = 1e-6
-        up, down = (update_twin.loss(w[:3], w[3:], labels) for w in (weights + nudge, weights - nudge))
+        up, down = (
+            update_twin.loss(w[:3], w[3:], labels) for w in (weights + nudge, weights - nudge)
+        )
         slope[at] = (up - down) / 2e-6
     moved = weights.copy()
     update_twin.update(list(moved[:3]), [1, 1, 1], moved[3:], np.arange(6), labels, alpha=0.1)
@@ -107,7 +109,11 @@ def test_kernels_touch_nothing_beyond_a_rows_end(lee, size, options, monkeypatch
     monkeypatch.setattr(borrowing, "_MOST_ROWS", 0)
     model, fenced = FastText(vector_size=size, min_count=1, bucket=50, sample=0, **options), []
     model.build_vocab(lee[:3])
-    for owner, name in (model.wv, "vectors_vocab"), (model.wv, "vectors_ngrams"), (model, "syn1neg"):
+    for owner, name in (
+        (model.wv, "vectors_vocab"),
+        (model.wv, "vectors_ngrams"),
+        (model, "syn1neg"),
+    ):
         rows = getattr(owner, name)
         fenced.append(np.full(rows.size + 32, np.nan, np.float32))
         fenced[-1][16:-16] = rows.ravel()

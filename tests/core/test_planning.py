@@ -7,9 +7,9 @@ import pytest
 from core.twin import Twin
 
 from gensim_subword import FastText
+from gensim_subword.training import schedule
 from gensim_subword.vocabulary.huffman import Tree
 from gensim_subword.vocabulary.sampling import ALWAYS, alias_table
-from gensim_subword.training import schedule
 
 
 def planned(sentences, **settings):

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from benchmarks.toy_corpus import MONEY, VERBS, make_corpus, train
 from gensim_subword import FastText, UnknownWordError, load
-from gensim_subword.vocabulary.ngrams import Ngrams
 from gensim_subword.vocabulary.ngram_index import NgramIndex
+from gensim_subword.vocabulary.ngrams import Ngrams
 
 
 def owners_by_gensim(words, min_n, max_n):

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from gensim_subword.corpus.token_lists import encode_sentences
-from gensim_subword.evaluation.sweep import run_trial
 from gensim_subword.evaluation import held_out
+from gensim_subword.evaluation.sweep import run_trial
 
 QUICK = "--sg", "--vector-size", 16, "--sample", 0, "--workers", 1, "--min-count", 3
 

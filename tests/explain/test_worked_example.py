@@ -28,7 +28,9 @@ def test_the_number_of_pieces_follows_its_formula():
     for length, low, high in np.ndindex(9, 7, 9):
         if 2 <= low <= high:
             expected = sum(length + 3 - k for k in range(low, min(high, length + 1) + 1))
-            assert len(Ngrams(low, high, 10, whole_word=False).cut(["x" * length]).hashes) == expected
+            assert (
+                len(Ngrams(low, high, 10, whole_word=False).cut(["x" * length]).hashes) == expected
+            )
 
 
 # The published figures and an independent implementation's ranges, widened to take in our own.

@@ -3,8 +3,7 @@ import sys
 
 import pytest
 
-from gensim_subword import FastText
-from gensim_subword import machine
+from gensim_subword import FastText, machine
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these caps are Linux's")
 
