@@ -20,7 +20,7 @@ def aligned_zeros(rows: int, width: int) -> Floats:
     return flat[start : start + rows * width].reshape(rows, width)
 
 
-def starts_of(lengths: Ints) -> Ints:
+def starts_of(lengths: Ints | Bools) -> Ints:
     """Where each of some runs starts when they are laid end to end, and where the last stops."""
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 

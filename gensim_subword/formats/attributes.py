@@ -112,6 +112,6 @@ def _decoded(stored: Any, member: io.BytesIO) -> Any:
         return np.fromiter(content[1], object).reshape(content[0])
     member.seek(content)
     array = npy.read_array(member, allow_pickle=False)
-    return {"bytes": array.tobytes, "complex": array.item, "scalar": lambda: array[()]}.get(
-        tag, lambda: array
-    )()
+    if tag in ("bytes", "complex"):
+        return array.tobytes() if tag == "bytes" else array.item()
+    return array[()] if tag == "scalar" else array

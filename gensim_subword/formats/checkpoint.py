@@ -45,7 +45,7 @@ class Checkpoint:
                 raise self._refusal(name, f"{name}={value!r}")
 
     def resume(self, fresh: ModelState, **facts: Any) -> ModelState | None:
-        """The stored state, if there is one, of the run that begins with `fresh` and these facts."""
+        """The stored state, if any, of the run that begins with `fresh` and has these facts."""
         self.check_settings(fresh.settings)
         self._facts |= facts
         stored, self._stored = self._stored, None

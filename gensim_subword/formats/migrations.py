@@ -12,7 +12,6 @@ import numpy as np
 
 from ..corpus import tokenizers
 from ..settings import Settings
-from ..training.start import rearranged
 from ..vocabulary.huffman import Tree
 from ..vocabulary.ngrams import Ngrams
 from ..weights.compose import InputRows
@@ -35,17 +34,8 @@ def attributes_of_0_2_4(fields: dict[str, Any]) -> Attributes:
     return attributes
 
 
-def with_outputs(state: ModelState, outputs: OutputRows) -> ModelState:
-    """Words that had been added by hand had no output rows."""
-    sizes, words = [len(rows) for rows in outputs[:2] if rows is not None], len(state.vocabulary)
-    if sizes and sizes[0] < words:
-        sources = np.where(np.arange(words) < sizes[0], np.arange(words), -1)
-        outputs = rearranged(outputs, sources, state.vocabulary.counts, state.settings, state.kind)
-    return dataclasses.replace(state, outputs=outputs)
-
-
 def moved_name(module: str, name: str) -> Any:
-    """What stands for a name in an old pickle: an object, a public name, or None if it still holds."""
+    """What stands for a name in an old pickle: an object, a public name, or None if it holds."""
     if not module.startswith(_OLD_MODULES):
         return None
     if module.endswith(".tokenizers"):

@@ -10,6 +10,7 @@ from ..arrays import Floats
 from ..corpus.encoded import check_length
 from ..files import BinaryFile
 from ..settings import Settings
+from ..training.start import with_outputs
 from ..vocabulary.counts import Vocabulary
 from ..vocabulary.huffman import Tree
 from ..vocabulary.ngrams import Ngrams
@@ -21,7 +22,7 @@ from ..weights.outputs import OutputRows
 from ..weights.state import DocumentRows, History, ModelState
 from .archive import Archive, Stacked, read_archive, write_archive
 from .attributes import restore_attributes, store_attributes
-from .migrations import attributes_of_0_2_4, with_outputs
+from .migrations import attributes_of_0_2_4
 from .source import Options, Source
 
 _TREE = {"starts": np.int64, "nodes": np.int32, "codes": np.uint8}

@@ -23,7 +23,7 @@ def is_pickle(start: bytes) -> bool:
 
 
 def read_pickle(source: Source, options: Options) -> Any:
-    """The state of a gensim model or of its vectors; or whatever holds objects of ours, as it is."""
+    """The state of a gensim model or its vectors; or whatever holds objects of ours, as it is."""
     if not options.allow_pickle:
         raise ValueError(
             f"{source.name} is a pickle, as gensim's files are, and opening one can run any code. "

@@ -117,31 +117,53 @@ def align(keyed: KeyedVectors, seed: int = 0) -> None:
     """Bring the tables into step with the words. A word that has no row gets one, from `seed`."""
     record, words = _record(keyed), list(keyed.index_to_key)
     if words != record.words:
-        tables = _tables(keyed)
-        replaced = {n for n, old in record.tables.items() if tables.get(n) is not old()}
-        if len(words) == len(record.words):
-            if own_name(keyed) not in replaced:
-                tables["vectors"] = keyed.vectors  # what `wv[word]` gives now must not change
-            columns = {name for name in tables if name[0] == "."}
-            tables = {n: tables[n] for n in tables.keys() & (replaced | {"vectors"})} | (
-                {name: tables[name] for name in columns} if replaced & columns else {}
-            )
-        in_step = {name for name, table in tables.items() if len(table) == len(words)}
+        in_step = _in_step(keyed, len(words))
         _rearrange(keyed, words, sources_of(record.words, words), in_step, seed)
-    if list(map(keyed.key_to_index.get, words)) != list(range(len(words))) or len(
-        keyed.key_to_index
-    ) != len(words):
+    if keyed.key_to_index != dict(zip(words, range(len(words)), strict=True)):
         # Look-ups go by `key_to_index`, where gensim leaves out the integers that index themselves.
         found = {word: i for i, word in enumerate(words) if word == i} | keyed.key_to_index
-        kept = sorted(
-            (word for word in found if 0 <= found[word] < len(words)), key=found.__getitem__
-        )
+        kept = [word for word in sorted(found, key=found.__getitem__) if found[word] < len(words)]
         if kept != words:
             keyed.vectors = keyed.vectors  # composed now, for the words that it belongs to
             rearrange(keyed, kept, np.array([found[word] for word in kept], np.int64))
         keyed.key_to_index = dict(zip(kept, range(len(kept)), strict=True))
     keyed.allocate_vecattrs()
     note_order(keyed)
+
+
+def _in_step(keyed: KeyedVectors, words: int) -> set[str]:
+    """The tables that the program has itself brought into step with this many words."""
+    record, tables = _record(keyed), _tables(keyed)
+    if words != len(record.words):
+        return {name for name, table in tables.items() if len(table) == words}
+    moved = {name for name, old in record.tables.items() if tables.get(name) is not old()}
+    if own_name(keyed) not in moved:
+        keyed.vectors = keyed.vectors  # composed now: what `wv[word]` gives must not change
+    columns = {name for name in tables if name[0] == "."}
+    moved |= {"vectors", *(columns if moved & columns else ())}
+    return {name for name, table in _tables(keyed).items() if name in moved and len(table) == words}
+
+
+def moved_ahead(keyed: KeyedVectors, words: list[Word], old: Any, new: Any) -> bool:
+    """Whether a table that is being assigned is meant for other words than `old`'s."""
+    if keyed.index_to_key != words:
+        return True
+    if not isinstance(old, np.ndarray) or np.shape(new) != old.shape or not old.size:
+        return False
+    before, after = (np.reshape(rows, (len(old), -1))[:, 0] for rows in (old, new))
+    return not np.array_equal(before, after) and np.array_equal(np.sort(before), np.sort(after))
+
+
+def set_attribute(keyed: KeyedVectors, name: str, value: Any) -> None:
+    """The `__setattr__` of our classes."""
+    old, record = vars(keyed).get(name), _RECORDS.get(keyed)
+    object.__setattr__(keyed, name, value)
+    if name == "vectors":
+        keyed.norms = None  # old lengths would give cosines over 1
+    elif record is None or name not in record.tables or not isinstance(value, np.ndarray):
+        return
+    elif value is not old and not moved_ahead(keyed, record.words, old, value):
+        record.tables[name] = weakref.ref(value)
 
 
 def rearrange(keyed: KeyedVectors, words: list[Word], sources: Ints, seed: int = 0) -> None:
@@ -166,8 +188,14 @@ def _rearrange(
         inputs = inputs._replace(table=inputs.table.with_words([words[i] for i in new.tolist()]))
         if "vectors" in tables:
             given = np.arange(len(words)) if "vectors" in in_step else sources
-            new = new[: 0 if name in in_step else None]
-            moved["vectors"] = _known_vectors(inputs, words, new, as_rows(tables["vectors"]), given)
+            vectors = take_rows(as_rows(tables["vectors"]), given, new_rows(*inputs.own.shape))
+            # A new word that was given a vector gets the own row that keeps it.
+            new, rest = new[(given[new] >= 0) & (name not in in_step)], np.flatnonzero(given < 0)
+            if len(new):
+                inputs.own[new] = inputs.own_rows_for([words[i] for i in new], vectors[new])
+            vectors[rest] = inputs.compose([words[i] for i in rest], rest)
+            if inputs.table.ngrams.bucket or not np.array_equal(vectors, inputs.own):
+                moved["vectors"] = vectors
     locks = tables.get(f"{name}_lockf", ())
     if f"{name}_lockf" not in in_step and len(locks) == len(record.words) > 1:
         moved[f"{name}_lockf"] = take_rows(locks, sources, np.ones(len(words), np.float32))
@@ -179,22 +207,6 @@ def _rearrange(
     record.words = words
     rows_changed(keyed)
     vars(keyed).update(moved)
-
-
-def _known_vectors(
-    inputs: InputRows, words: list[Word], new: Ints, old: Floats, sources: Ints
-) -> Floats:
-    """Composed vectors, moved. A new word that was given one gets the own row that keeps it."""
-    given = (sources >= 0) & (sources < len(old))
-    vectors = take_rows(old, sources, new_rows(len(words), old.shape[1]))
-    new, others = new[given[new]], np.flatnonzero(~given)
-    inputs.own[new] = inputs.own_rows_for([words[i] for i in new], vectors[new])
-    vectors[others] = inputs.compose([words[i] for i in others], others)
-    return (
-        inputs.own
-        if not inputs.table.ngrams.bucket and np.array_equal(vectors, inputs.own)
-        else vectors
-    )
 
 
 def sort_by_descending_frequency(keyed: KeyedVectors) -> None:

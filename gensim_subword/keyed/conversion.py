@@ -10,8 +10,7 @@ from gensim.models.fasttext import FastTextKeyedVectors
 
 from ..corpus.encoded import Word
 from ..settings import NAMES, Settings
-from ..training.start import rearranged, with_every_loss
-from ..vocabulary.huffman import Tree
+from ..training.start import with_every_loss, with_outputs
 from ..vocabulary.ngrams import Ngrams
 from ..weights.compose import InputRows
 from ..weights.exporting import own_rows_under
@@ -19,6 +18,7 @@ from ..weights.ngram_table import NgramTable
 from ..weights.outputs import OutputRows
 from ..weights.state import HISTORY, History, ModelState
 from .alignment import align
+from .outputs import tree_of
 from .states import (
     attributes_of,
     documents_of,
@@ -53,10 +53,8 @@ def stock_vectors(state: ModelState, subwords: bool) -> KeyedVectors:
         stock = KeyedVectors(table.vector_size)
         inputs = InputRows(np.array(vectors), NgramTable.empty(table.vector_size, Ngrams(0, 0, 0)))
     vocabulary = dataclasses.replace(state.vocabulary, words=words)
-    changes = {"vocabulary": vocabulary, "inputs": inputs, "locks": copy.deepcopy(state.locks)}
-    vectors = np.array(vectors) if subwords and ngrams.bucket else None
-    fill_words(stock, dataclasses.replace(state, vectors=vectors, **changes))
-    stock.expandos = copy.deepcopy(stock.expandos)
+    state = dataclasses.replace(state, vocabulary=vocabulary, inputs=inputs, vectors=None)
+    fill_words(stock, dataclasses.replace(state, locks=copy.deepcopy(state.locks)))
     return stock
 
 
@@ -80,7 +78,6 @@ def to_gensim(state: ModelState) -> Word2Vec:
         dm, _ = 1 - arguments.pop("sg"), arguments.pop("null_word")
         model = Doc2Vec(dm=dm, dbow_words=state.documents.dbow_words, **arguments)
         fill_documents(model.dv, copy.deepcopy(state.documents), state.attributes)
-        model.dv.expandos = copy.deepcopy(model.dv.expandos)
     model.wv, model.raw_vocab = stock_vectors(state, state.kind == "FastText"), {}
     vars(model).update(state.attributes.get("model", {}))
     vars(model).update({name: getattr(state.history, name) for name in _HISTORY})
@@ -126,9 +123,8 @@ def from_gensim(model: Any) -> ModelState:
         history=History(**{name: value for name, value in seen.items() if value is not None}),
         documents=documents,
     )
-    columns = {place: copy.deepcopy(attributes[place]) for place in attributes if "." in place}
-    state = dataclasses.replace(state, outputs=_outputs(model, keyed, state))
-    return dataclasses.replace(copy.deepcopy(state), attributes=attributes | columns)
+    state = with_outputs(state, _outputs(model, keyed, state.settings))
+    return dataclasses.replace(copy.deepcopy(state), attributes=attributes)
 
 
 def _aligned_copy(keyed: KeyedVectors) -> KeyedVectors:
@@ -141,20 +137,9 @@ def _aligned_copy(keyed: KeyedVectors) -> KeyedVectors:
     return shallow
 
 
-def tree_of(keyed: KeyedVectors, words: int) -> Tree | None:
-    """The tree that gensim has noted for the first words, if it has."""
-    if not words or "point" not in keyed.expandos:
-        return None
-    return Tree.from_paths(*(tuple(keyed.expandos[name][:words]) for name in ("point", "code")))
-
-
-def _outputs(model: Any, keyed: KeyedVectors, state: ModelState) -> OutputRows:
-    """gensim gives no output rows to the words that `add_vectors` adds."""
+def _outputs(model: Any, keyed: KeyedVectors, settings: Settings) -> OutputRows:
     syn1neg, syn1 = (
         None if (rows := getattr(model, name, None)) is None or not used else as_rows(rows)
-        for name, used in (("syn1neg", state.settings.negative), ("syn1", state.settings.hs))
+        for name, used in (("syn1neg", settings.negative), ("syn1", settings.hs))
     )
-    old = min([len(keyed), *(len(rows) for rows in (syn1neg, syn1) if rows is not None)])
-    outputs = OutputRows(syn1neg, syn1, None if syn1 is None else tree_of(keyed, old))
-    sources = np.where(np.arange(len(keyed)) < old, np.arange(len(keyed)), -1)
-    return rearranged(outputs, sources, state.vocabulary.counts, state.settings, state.kind)
+    return OutputRows(syn1neg, syn1, None if syn1 is None else tree_of(keyed, len(syn1)))

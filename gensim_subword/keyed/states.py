@@ -119,5 +119,5 @@ def fill_documents(keyed: KeyedVectors, documents: DocumentRows, attributes: Att
 def _set_keys(keyed: KeyedVectors, keys: list[Word], attributes: Attributes, place: str) -> None:
     keyed.index_to_key, keyed.next_index = list(keys), len(keys)
     keyed.key_to_index = dict(zip(keys, range(len(keys)), strict=True))
-    keyed.expandos = dict(attributes.get(f"{place}.expandos", {}))
+    keyed.expandos = {k: np.array(v) for k, v in attributes.get(f"{place}.expandos", {}).items()}
     vars(keyed).update(attributes.get(place, {}))

@@ -215,7 +215,7 @@ class Doc2Vec(Model):
         check_room_for_tags(self.dv, corpus.tags)
         return corpus
 
-    def _build_vocab(self, *arguments: Any) -> EncodedCorpus:  # type: ignore[override]
+    def _build_vocab(self, *arguments: Any) -> EncodedCorpus:
         self._rows_of_tags(corpus := super()._build_vocab(*arguments))
         return corpus
 

@@ -22,6 +22,8 @@ from ..formats.checkpoint import Checkpoint
 from ..formats.facebook import write_facebook
 from ..formats.source import Options
 from ..keyed import alignment, conversion, states, tables
+from ..keyed.outputs import NAMES as OUTPUT_NAMES
+from ..keyed.outputs import Outputs
 from ..settings import NAMES, STRUCTURAL, Settings, whole_number
 from ..training import start
 from ..training.backend import Backend
@@ -31,7 +33,6 @@ from ..training.progress import Progress, ProgressListener
 from ..vectors.keyed_vectors import KeyedVectors
 from ..vectors.subword_vectors import SubwordVectors
 from ..vocabulary.counts import TokenCounts, TrimRule, Vocabulary
-from ..vocabulary.huffman import Tree
 from ..vocabulary.sampling import Noise, keep_thresholds, noise_shares
 from ..weights.freezing import Locks
 from ..weights.ngram_table import NgramTable
@@ -53,12 +54,7 @@ class _Private:
 
     settings: Settings
     history: History
-    words: list[Word] = dataclasses.field(default_factory=list)  # those of `syn1neg` and the tree
-    tree: Tree | None = None
-    noise: Noise | None = None
-    assigned: set[str] = dataclasses.field(
-        default_factory=set
-    )  # outputs, since `words` was checked
+    outputs: Outputs = dataclasses.field(default_factory=Outputs)
     sealed: Attributes = dataclasses.field(default_factory=dict)
     # What `build_vocab` read from a corpus that may be readable only once, until `train` takes it.
     unused: tuple[object, EncodedCorpus] | None = None
@@ -125,10 +121,10 @@ class Model:
         elif name in HISTORY:
             setattr(self._own.history, name, value)
         else:
+            if name in OUTPUT_NAMES:
+                self._own.outputs.note_assignment(vars(self), name, value)
             super().__setattr__(name, value)
-            if name in ("syn1neg", "syn1"):
-                self._own.assigned.add(name)
-            elif name == "wv" and isinstance(value, gensim.models.KeyedVectors):
+            if name == "wv" and isinstance(value, gensim.models.KeyedVectors):
                 self._fit_settings()
 
     def __dir__(self) -> list[str]:
@@ -150,7 +146,7 @@ class Model:
                 )
         old, self._own.settings = getattr(self, name), self._own.settings.replace(**{name: value})
         if name == "ns_exponent" and value != old:
-            self._own.noise = None
+            self._own.outputs.noise = None
         elif name == "sample" and value and value != old and "count" in self.wv.expandos:
             self.wv.expandos["sample_int"][:] = keep_thresholds(self.wv.expandos["count"], value)
 
@@ -166,16 +162,16 @@ class Model:
     @cum_table.setter
     def cum_table(self, table: Ints | None) -> None:
         words = len(self._aligned().vocabulary)
-        self._own.noise = None if table is None else Noise.from_cum_table(table, words)
+        self._own.outputs.noise = None if table is None else Noise.from_cum_table(table, words)
 
     def make_cum_table(self, domain: int = 2**31 - 1) -> None:
         """Draw negatives by the words' counts as they now are."""
-        self._own.noise = None
+        self._own.outputs.noise = None
 
     def _noise(self, state: ModelState) -> Noise:
-        if self._own.noise is None:
-            self._own.noise = Noise(noise_shares(state.vocabulary.counts, self.ns_exponent))
-        return self._own.noise
+        if self._own.outputs.noise is None:
+            self._own.outputs.noise = Noise(noise_shares(state.vocabulary.counts, self.ns_exponent))
+        return self._own.outputs.noise
 
     # The state
 
@@ -221,23 +217,12 @@ class Model:
         history = dataclasses.replace(state.history, epoch_losses=[*state.history.epoch_losses])
         states.fill_words(self.wv, dataclasses.replace(state, attributes=opened))
         vars(self).update(opened.get("model", {}))
-        self._own = _Private(state.settings, history, alignment.row_words(self.wv), sealed=sealed)
+        self._own = _Private(state.settings, history, Outputs(alignment.row_words(self.wv)), sealed)
         self._set_outputs(state.outputs)
         self._follow_words()
 
     def _set_outputs(self, outputs: OutputRows) -> None:
-        self._own.tree = outputs.tree
-        for name, rows, used in zip(
-            OutputRows._fields, outputs, (self.negative, self.hs), strict=False
-        ):
-            vars(self).pop(name, None)
-            if rows is not None or (used and len(self.wv)):
-                vars(self)[name] = rows
-
-    def _outputs(self) -> OutputRows:
-        syn1neg, syn1 = (vars(self).get(name) for name in ("syn1neg", "syn1"))
-        syn1neg, syn1 = (None if rows is None else tables.as_rows(rows) for rows in (syn1neg, syn1))
-        return OutputRows(syn1neg, syn1, None if syn1 is None else self._own.tree)
+        self._own.outputs.set_rows(vars(self), outputs, self._own.settings)
 
     def _aligned(self) -> ModelState:
         alignment.align(self.wv)
@@ -246,51 +231,25 @@ class Model:
     def _view(self) -> ModelState:
         """It costs no more in a large model. `wv` must be aligned, if only for the words in use."""
         self._follow_words()
-        own, outputs = self._own, self._outputs()
+        own, outputs = self._own, self._own.outputs.rows(vars(self))
         rest = {"outputs": outputs, "history": own.history, "documents": self._documents()}
-        state = states.state_of(self.wv, own.words, self._KIND, own.settings, **rest)
+        state = states.state_of(self.wv, own.outputs.words, self._KIND, own.settings, **rest)
         own.settings = state.settings
         return state
 
     def _follow_words(self) -> None:
-        """Bring the output rows into step with `wv`, but for any that the program has put so."""
-        own, words, assigned = self._own, alignment.row_words(self.wv), self._own.assigned
+        own, words = self._own, alignment.row_words(self.wv)
         alignment.follow(self.wv, self, Model._follow_words)
-        if words is not own.words and words != own.words:
-            (syn1neg, syn1, tree), old = self._outputs(), len(own.words)
-            if syn1neg is not None and (
-                len(syn1neg) != old or ("syn1neg" in assigned and old == len(words))
-            ):
-                syn1neg = None
-            if syn1 is not None and (
-                len(syn1) != old or ("syn1" in assigned and old == len(words))
-            ):
-                syn1 = tree = None
-            counts = states.vocabulary_of(self.wv, words, 0).counts
-            sources = alignment.sources_of(own.words, words)
-            moved = start.rearranged(
-                OutputRows(syn1neg, syn1, tree), sources, counts, own.settings, self._KIND
-            )
-            vars(self).update(
-                {
-                    name: getattr(moved, name)
-                    for name, rows in (("syn1neg", syn1neg), ("syn1", syn1))
-                    if rows is not None
-                }
-            )
-            own.tree, own.noise = moved.tree, None
-            own.sealed.pop("wv.expandos", None)
-        own.words, own.assigned = words, set()
-        if own.tree is None and vars(self).get("syn1") is not None:
-            counts = states.vocabulary_of(self.wv, words, 0).counts
-            own.tree = conversion.tree_of(self.wv, len(words)) or Tree.build(counts)
+        if own.sealed.get("wv.expandos") and words != own.outputs.words:
+            own.sealed = own.sealed | {"wv.expandos": {}}  # unopened, they cannot follow
+        own.outputs.follow(vars(self), words, own.settings, self._KIND)
 
     # The vocabulary
 
     def read_corpus(
         self, corpus_iterable: Corpus = None, corpus_file: TextSource | None = None
     ) -> EncodedCorpus:
-        """Read a corpus once, into a form that `build_vocab` and `train` take any number of times."""
+        """Read a corpus once, into a form that `build_vocab` and `train` take again and again."""
         with listening(self.progress) as listener:
             return self._read(
                 corpus_iterable, corpus_file, lambda n: listener(Progress("reading", n))
@@ -356,17 +315,14 @@ class Model:
         keep_raw_vocab: bool,
     ) -> EncodedCorpus:
         self._check_update(update)
-        corpus, source = (
-            self.read_corpus(sentences, files),
-            files if sentences is None else sentences,
-        )
-        if not corpus.total_words and self._own.unused and self._own.unused[0] is source:
-            corpus = self._own.unused[1]
+        corpus = self.read_corpus(sentences, files)
         seen = TokenCounts.of_corpus(corpus, settings.max_vocab_size, trim_rule)
         self._adopt(seen, settings, update, trim_rule, keep_raw_vocab)
         self.corpus_count, self.corpus_total_words = corpus.sentences, corpus.total_words
         repeatable = isinstance(files, str | os.PathLike) or is_plain(sentences)
-        self._own.unused = None if repeatable else (source, corpus)
+        self._own.unused = (
+            None if repeatable else (files if sentences is None else sentences, corpus)
+        )
         return corpus
 
     def _adopt(
@@ -392,7 +348,7 @@ class Model:
             locks = Locks.none() if len(self.wv) else tables.locks_of(self.wv)
             state = start.new_model(self._KIND, settings, vocabulary)
             self._take(dataclasses.replace(state, locks=locks, attributes=self._own.sealed))
-        self._own.noise = Noise(noise_shares(vocabulary.counts, settings.ns_exponent))
+        self._own.outputs.noise = Noise(noise_shares(vocabulary.counts, settings.ns_exponent))
         self.effective_min_count = seen.min_count(settings)
         self.raw_vocab = dict(
             zip(seen.words, seen.counts.tolist() if keep_raw_vocab else [], strict=False)
@@ -439,15 +395,12 @@ class Model:
     def _train(
         self, sentences: Corpus, files: TextSource | None, callbacks: Sequence[Any], *options: Any
     ) -> tuple[int, int]:
-        source, unused, self._own.unused = (
-            files if sentences is None else sentences,
-            self._own.unused,
-            None,
-        )
+        source, unused = files if sentences is None else sentences, self._own.unused
+        self._own.unused = None
         last = unused[1] if unused and unused[0] is source else None
 
         def read(on_read: Callable[[int], object]) -> EncodedCorpus:
-            """A corpus that turns out to be used up is taken from this call's or `build_vocab`'s."""
+            """One that turns out to be used up is taken from its last pass."""
             nonlocal last
             corpus = self._read(sentences, files, on_read)
             if corpus.total_words or last is None or is_plain(sentences):
@@ -535,7 +488,7 @@ class Model:
         words = [word for word in context_words_list if word in self.wv]
         alignment.indexes_of(self.wv, words)
         self._follow_words()
-        if not self.negative or (rows := self._outputs().syn1neg) is None:
+        if not self.negative or (rows := self._own.outputs.rows(vars(self)).syn1neg) is None:
             raise RuntimeError("predict_output_word needs a model trained with negative > 0")
         if not words:
             logger.warning("no word of the context has a vector")
@@ -544,7 +497,7 @@ class Model:
         chances = np.exp(scores - scores.max())
         chances /= chances.sum()
         best = np.argsort(-chances)[: max(topn, 0)]
-        return [(self._own.words[i], float(chances[i])) for i in best]
+        return [(self._own.outputs.words[i], float(chances[i])) for i in best]
 
     def estimate_memory(
         self, vocab_size: int | None = None, report: dict[str, int] | None = None
@@ -577,7 +530,7 @@ class Model:
         ignore: Iterable[str] = (),
         pickle_protocol: int | None = None,
     ) -> None:
-        """Write one file, with all that training needs, but for your attributes named in `ignore`."""
+        """Write one file, with all that training needs. `ignore` names attributes to leave out."""
         state, ignored = self.to_state(), set(ignore or ())
         kept = {
             place: {name: value for name, value in named.items() if name not in ignored}
@@ -619,9 +572,8 @@ class Model:
 
     def __copy__(self: Self) -> Self:
         shallow = object.__new__(type(self))
-        own = dataclasses.replace(
-            self._own, history=copy.deepcopy(self._own.history), assigned=set()
-        )
+        parts = {name: copy.copy(getattr(self._own, name)) for name in ("history", "outputs")}
+        own = dataclasses.replace(self._own, **parts)
         vars(shallow).update(vars(self), _own=own)
         return shallow
 
@@ -637,9 +589,7 @@ class Model:
         native.pack_outputs(state.outputs, archive)
         store_attributes(self._own.sealed, archive)
         rest = {
-            name: value
-            for name, value in vars(self).items()
-            if name not in ("_own", "syn1neg", "syn1")
+            name: value for name, value in vars(self).items() if name not in ("_own", *OUTPUT_NAMES)
         }
         return {
             "file": native.to_bytes(archive),
@@ -662,6 +612,6 @@ class Model:
             if type(keyed) is gensim.models.KeyedVectors:
                 keyed.__class__ = KeyedVectors
         rows = max((len(table) for table in outputs[:2] if table is not None), default=0)
-        self._own = _Private(settings, history, self.wv.index_to_key[:rows], sealed=sealed)
+        self._own = _Private(settings, history, Outputs(self.wv.index_to_key[:rows]), sealed)
         self._set_outputs(outputs)
         self._aligned()

@@ -128,7 +128,7 @@ def strip_access(registers: int) -> tuple[Any, ...]:
         return builder.sub(builder.sub(width, column), width.type((registers - 1) * LANES))
 
     def load(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        pointers = _strip(builder, *values[:2], registers)
+        pointers = _strip(builder, values[0], values[1], registers)
         partial = len(values) > 2
         loaded = [builder.load(pointer, align=4) for pointer in pointers[: registers - partial]]
         if partial:
@@ -136,7 +136,7 @@ def strip_access(registers: int) -> tuple[Any, ...]:
         return pack(builder, loaded, kind)
 
     def store(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        pointers, partial = _strip(builder, *values[:2], registers), len(values) > 3
+        pointers, partial = _strip(builder, values[0], values[1], registers), len(values) > 3
         stored = unpack(builder, values[-1], kind)
         for pointer, value in zip(pointers[: registers - partial], stored, strict=False):
             builder.store(value, pointer, align=4)

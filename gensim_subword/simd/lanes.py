@@ -92,7 +92,7 @@ zeros, zero_scores = zeroer(ROW), zeroer(SCORES)
 
 
 def _lanewise(emit: Callable[..., Any], *kinds: Any) -> Any:
-    """Type an operation on each lane. A scalar goes to every lane, and one value to a whole tuple."""
+    """Type an operation on each lane. A scalar goes to every lane, and one value to a tuple."""
     vector = next(kind for kind in map(_element, kinds) if isinstance(kind, Vector))
     count = max(getattr(kind, "count", 1) for kind in kinds)
     result = types.UniTuple(vector, count) if count > 1 else vector

@@ -125,7 +125,7 @@ def for_each_target(numbers: Floats, i: int) -> tuple[float, ...]:
 def dot_products(
     inputs: Ints, count: int, targets: Targets, width: int, products: Floats, queue: Ints
 ) -> None:
-    """Write each input's product with each target. Two at a time, a target is read half as often."""
+    """Each input's product with each target. Two at a time, a target is read half as often."""
     for i in range(0, count - 1, 2):
         fetch_next(queue)
         first = second = zero_for_each_target()

@@ -1,7 +1,6 @@
 """Choosing the back end for a job. One for a GPU would be chosen here."""
 
 from .backend import Backend
-from .documents import DocumentBackend
 from .hogwild import HogwildBackend
 from .job import Job
 from .reproducible import RoundBackend
@@ -9,8 +8,6 @@ from .schedule import Schedule
 
 
 def backend_for(job: Job) -> Backend:
-    if job.documents is not None:
-        return DocumentBackend(job, Schedule.for_hogwild(job))
     if job.settings.reproducible:
         return RoundBackend(job, Schedule.for_rounds(job))
     return HogwildBackend(job, Schedule.for_hogwild(job))

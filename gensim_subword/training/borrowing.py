@@ -1,6 +1,6 @@
 """Borrowing the busiest rows for the length of a run, in a layout that trains about 15% faster.
 
-gensim's rows lie end to end, so they straddle cache lines and share some. No weight depends on this.
+gensim's rows lie end to end, so they straddle cache lines and share some. Results are the same.
 """
 
 from collections.abc import Iterator

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 
 import numpy as np
 
@@ -9,17 +10,15 @@ from ..arrays import Floats, Ints, read_only
 from ..corpus.documents import TaggedCorpus
 from ..errors import DivergenceError
 from ..settings import Settings
-from ..simd.lanes import padded_zeros
 from ..simd.rows import PART
 from ..weights.allocation import new_rows
 from ..weights.state import DocumentRows
-from .backend import STOP, ThreadBackend, Worker, is_brief, run_kernels
+from .backend import STOP, is_brief, run_kernels
 from .job import Documents, Job
-from .paragraphs import infer_documents, train_documents
-from .plan import Plan, new_plan
+from .paragraphs import dm_window, infer_documents
 from .schedule import affordable_length
-from .tuning import DBOW_TAG_RATE, DM_TAG_RATE, MINIBATCH
-from .workspace import FIRST_FREE_SLOT, Workspace, new_workspace
+from .tuning import DBOW_TAG_RATE, DM_TAG_RATE
+from .workspace import new_task
 
 
 def with_documents(job: Job, documents: DocumentRows, rows: Ints) -> Job:
@@ -32,37 +31,24 @@ def with_documents(job: Job, documents: DocumentRows, rows: Ints) -> Job:
     return replace(job, documents=listed, dbow_words=bool(job.settings.sg and documents.dbow_words))
 
 
-class DocumentBackend(ThreadBackend):
-    def new_workers(self, job: Job, count: int) -> list[Worker]:
-        length = self.schedule.block_length
-        uses = self.schedule.max_uses if job.dbow_words else None
-        shared = job.network, job.objective, job.text, job.documents, _window(job.settings), uses
-        return [partial(train_documents, *shared, *_scratch(job, length)) for _ in range(count)]
-
-
 def infer(job: Job) -> Floats:
     """A vector for each sentence of the job's corpus. The model is only read."""
     settings, corpus, network = job.settings, job.corpus, job.network
-    if (
-        settings.negative
-        and not len(network.outputs[0])
-        or settings.hs
-        and not len(network.outputs[1])
-    ):
+    if not all(map(len, compress(network.outputs, (settings.negative, settings.hs)))):
         raise RuntimeError("the model has no output weights, so it cannot infer; train it again")
     vectors, places = new_rows(corpus.sentences, network.width), np.arange(corpus.sentences + 1)
     ends = np.flatnonzero(corpus.tokens == 0)
     batch = Documents(vectors, ends, places, _as_parts(places[:-1], 1, settings))
     inputs, outputs = tuple(map(read_only, network.inputs)), tuple(map(read_only, network.outputs))
-    network = network._replace(inputs=inputs, outputs=outputs)
+    job = replace(job, network=network._replace(inputs=inputs, outputs=outputs), documents=batch)
     key = np.random.SeedSequence(settings.seed).generate_state(1, np.uint64)[0]
     alphas = np.linspace(settings.alpha, settings.min_alpha, settings.epochs)
     # The limit ignores the batch, so that a long document is always cut in the same places.
     length = min(affordable_length(settings, settings.window), corpus.longest_sentence + 1)
-    shared = network, job.objective, job.text, batch, _window(settings), key, length, alphas
+    shared = batch, dm_window(job), key, length, alphas
     control, brief = np.zeros(STOP + 1, np.int64), is_brief(job, 2 * len(corpus.tokens))
     calls = [
-        partial(infer_documents, *shared, *_scratch(job, length), control)
+        partial(infer_documents, new_task(job, length), *shared, control)
         for _ in range(1 if brief else min(settings.threads, corpus.sentences))
     ]
     run_kernels(calls, control, brief, lambda: None)
@@ -71,21 +57,8 @@ def infer(job: Job) -> Floats:
     return vectors
 
 
-def _window(settings: Settings) -> int | None:
-    return None if settings.sg else settings.window
-
-
 def _as_parts(rows: Ints, locks: Floats | int, settings: Settings) -> np.ndarray:
     parts = np.empty(len(rows), PART)
     parts["row"], parts["weight"] = rows, 1
     parts["rate"] = locks * (DBOW_TAG_RATE if settings.sg else DM_TAG_RATE)
     return parts
-
-
-def _scratch(job: Job, block_length: int) -> tuple[Plan, Workspace]:
-    plan = new_plan(job, block_length)
-    # DM's ring of slots is a power of two, and so up to twice as long as a plan.
-    held = padded_zeros(
-        FIRST_FREE_SLOT + max(4 * len(plan.words), 2 * MINIBATCH), job.network.width
-    )
-    return plan, new_workspace(plan, job.network)._replace(held=held)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..simd.compiling import kernel
 from .job import Job, Objective, Text
-from .plan import Plan, new_plan, plan_block
+from .plan import Plan, Span, new_plan, plan_block
 from .schedule import Epoch
 
 
@@ -39,7 +39,5 @@ def drawn_blocks(job: Job, epoch: Epoch) -> Iterator[Block]:
 
 
 @kernel
-def _plan_block(
-    text: Text, objective: Objective, epoch: Epoch, turn: int, plan: Plan
-) -> tuple[int, int, int]:
+def _plan_block(text: Text, objective: Objective, epoch: Epoch, turn: int, plan: Plan) -> Span:
     return plan_block(text, objective, epoch, turn, plan)

@@ -9,11 +9,10 @@ import numpy as np
 
 from ..simd.compiling import inlined, keep_loops_rolled
 from ..simd.prefetch_queue import fetch_next
-from .job import Network, Objective
 from .lookahead import look_ahead
 from .modes import train_centre
-from .plan import Plan
-from .workspace import FIRST_FREE_SLOT, Workspace, hold, write_back
+from .plan import Plan, Span
+from .workspace import FIRST_FREE_SLOT, Task, Workspace, hold, write_back
 
 
 @inlined
@@ -32,17 +31,9 @@ def _link_occurrences(plan: Plan, size: int, max_uses: int, work: Workspace) -> 
 
 
 @inlined
-def train_block(
-    network: Network,
-    objective: Objective,
-    plan: Plan,
-    first: int,
-    last: int,
-    size: int,
-    max_uses: int,
-    work: Workspace,
-) -> tuple[float, int]:
-    """Train words [first, last) of the plan. Return their loss and the number of predictions."""
+def train_block(task: Task, span: Span, max_uses: int) -> tuple[float, int]:
+    """Train the planned words. Return their loss and the number of predictions."""
+    (network, objective, _, plan, work), (first, last, size) = task, span
     keep_loops_rolled()
     for i in range(size):
         work.entries[i] = network.words[plan.words[i]]
@@ -71,16 +62,8 @@ def train_block(
                 fetch_next(work.batch.queue)
             entered += 1
 
-        look_ahead(network, objective, plan, i, (first, last, size), work)
-        cost, count = train_centre(
-            objective.skip_gram,
-            objective.average_context,
-            work.held,
-            network.outputs,
-            plan,
-            i,
-            work,
-        )
+        look_ahead(task, span, i)
+        cost, count = train_centre(objective.skip_gram, task, work.held, network.outputs, i)
         loss, predictions = loss + cost, predictions + count
 
         fetch_next(work.batch.queue)

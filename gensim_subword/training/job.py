@@ -102,7 +102,7 @@ class Job:
         return np.bincount(words + 1, kept, len(self.network.words) + 1)[1:].astype(float)
 
     @cached_property
-    def node_uses(self) -> Floats:
+    def node_uses(self) -> np.ndarray:
         """For each output row, how many of the centres' paths lead through it."""
         rows, starts = self.objective.path_rows, self.objective.path_starts
         return np.bincount(rows, np.repeat(self.centres, np.diff(starts)) if len(rows) else None)

@@ -5,9 +5,9 @@ from ..simd.compiling import inlined, keep_loops_rolled
 from ..simd.memory import address_of, prefetch, prefetch_row, prefetch_six
 from ..simd.prefetch_queue import catch_up, request
 from ..simd.rows import TARGETS
-from .job import Network, Objective
-from .plan import Plan, draws_negatives
-from .workspace import Workspace
+from .job import Network
+from .plan import Plan, Span, draws_negatives
+from .workspace import Task, Workspace
 
 # Words between the request for something and its use: a held vector, a row, and the plan itself.
 _HELD_AHEAD, _AHEAD, _PLAN_AHEAD = 4, 14, 24
@@ -40,17 +40,10 @@ def _request_parts(network: Network, work: Workspace, i: int) -> None:
 
 
 @inlined
-def look_ahead(
-    network: Network,
-    objective: Objective,
-    plan: Plan,
-    i: int,
-    span: tuple[int, int, int],
-    work: Workspace,
-) -> None:
+def look_ahead(task: Task, span: Span, i: int) -> None:
     """Prefetch for a centre soon after i: its targets, and what enters and leaves its window."""
     keep_loops_rolled()
-    first, last, size = span
+    (network, objective, _, plan, work), (first, last, size) = task, span
     centre = i + _AHEAD
     if centre < last:
         _fetch_plan(plan, centre, objective.window, work)

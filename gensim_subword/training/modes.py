@@ -11,7 +11,7 @@ from ..simd.rows import Tables, target_addresses
 from .plan import Plan
 from .tuning import MINIBATCH
 from .update import update
-from .workspace import CONTEXT, Minibatch, Workspace, hold, write_back
+from .workspace import CONTEXT, Minibatch, Task, Workspace, hold, write_back
 
 
 @inlined
@@ -73,16 +73,11 @@ def _cbow(
 
 @inlined
 def train_centre(
-    skip_gram: bool | None,
-    average: bool,
-    held: Floats,
-    outputs: Tables,
-    plan: Plan,
-    i: int,
-    work: Workspace,
+    skip_gram: bool | None, task: Task, held: Floats, outputs: Tables, i: int
 ) -> tuple[float, int]:
     """Train word i against its window, which is held. Returns the loss and the predictions."""
     keep_loops_rolled()
+    plan, work, average = task.plan, task.work, task.objective.average_context
     context = int(np.int64(plan.stops[i] - plan.starts[i] - 1))
     if skip_gram is None:
         return (_cbow(held, outputs, plan, i, average, work), 1) if context else (0.0, 0)

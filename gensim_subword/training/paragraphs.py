@@ -10,14 +10,13 @@ from ..simd.addresses import row_address
 from ..simd.compiling import inlined, keep_loops_rolled, kernel
 from ..simd.memory import claim_row, fetch_add, peek, prefetch_row
 from ..simd.rows import TARGETS
-from .backend import BLOCKS, KEPT, LOSS, NEXT_TURN, PREDICTIONS, STOP
-from .holding import train_block
-from .job import Documents, Network, Objective, Text
+from .backend import NEXT_TURN, STOP
+from .job import Documents, Job, Network, Text
 from .modes import predict
-from .plan import Plan, draw, plan_block
+from .plan import Plan, Span, draw, plan_block
 from .schedule import Epoch
-from .tuning import MINIBATCH
-from .workspace import CONTEXT, FIRST_FREE_SLOT, TAGS, Workspace, hold, write_back
+from .tuning import MINIBATCH, REUSE
+from .workspace import CONTEXT, FIRST_FREE_SLOT, TAGS, Task, hold, write_back
 
 _AHEAD = 3  # words between a prefetch and its use
 
@@ -35,15 +34,9 @@ def _fetch_targets(network: Network, plan: Plan, i: int, last: int, learn: bool)
 
 @inlined
 def _bag_of_words(
-    network: Network,
-    plan: Plan,
-    first: int,
-    last: int,
-    vectors: Floats,
-    tags: np.ndarray,
-    work: Workspace,
-    learn: bool,
+    task: Task, first: int, last: int, vectors: Floats, tags: np.ndarray, learn: bool
 ) -> float:
+    network, _, _, plan, work = task
     keep_loops_rolled()
     loss, batch = 0.0, work.batch
     for start in range(0, len(tags), MINIBATCH):
@@ -51,13 +44,14 @@ def _bag_of_words(
         for k in range(size):
             batch.inputs[k] = row_address(work.held, FIRST_FREE_SLOT + 2 * k)
             batch.rates[k] = 1
-        for i in range(first, last):
-            _fetch_targets(network, plan, i, last, learn)
-            # Other documents may share a tag, so it is held for just one word.
+        # Other documents may share a tag, so it is held for no longer than a word is.
+        for begin in range(first, last, REUSE):
             for k in range(size):
                 tag = tags[start + k : start + k + 1]
                 hold(vectors, tag, network.width, work.held, FIRST_FREE_SLOT + 2 * k)
-            loss += predict(network.outputs, plan, i, batch, size, learn)
+            for i in range(begin, min(begin + REUSE, last)):
+                _fetch_targets(network, plan, i, last, learn)
+                loss += predict(network.outputs, plan, i, batch, size, learn)
             for k in range(size):
                 tag = tags[start + k : start + k + 1]
                 write_back(vectors, tag, network.width, work.held, FIRST_FREE_SLOT + 2 * k)
@@ -66,16 +60,9 @@ def _bag_of_words(
 
 @inlined
 def _memory(
-    network: Network,
-    objective: Objective,
-    plan: Plan,
-    first: int,
-    last: int,
-    vectors: Floats,
-    tags: np.ndarray,
-    work: Workspace,
-    learn: bool,
+    task: Task, first: int, last: int, vectors: Floats, tags: np.ndarray, learn: bool
 ) -> float:
+    network, objective, _, plan, work = task
     # A word is composed into a ring of slots while some window may reach it.
     keep_loops_rolled()
     left, end = first, last
@@ -120,25 +107,16 @@ def _memory(
 
 @inlined
 def _train_run(
-    network: Network,
-    objective: Objective,
-    plan: Plan,
-    first: int,
-    last: int,
-    documents: Documents,
-    document: int,
-    window: int | None,
-    work: Workspace,
-    learn: bool,
+    task: Task, span: Span, documents: Documents, document: int, window: int | None, learn: bool
 ) -> tuple[float, int]:
-    """Train words [first, last) of the plan, of one document; without `learn`, its tags alone."""
+    """Train some planned words of one document; without `learn`, its tags alone."""
+    first, last, _ = span
     vectors = documents.vectors
     tags = documents.tags[documents.starts[document] : documents.starts[document + 1]]
     if window is None:  # DBOW. numba compiles only the branch that a test for None takes.
-        loss = _bag_of_words(network, plan, first, last, vectors, tags, work, learn)
+        loss = _bag_of_words(task, first, last, vectors, tags, learn)
         return loss, (last - first) * len(tags)
-    loss = _memory(network, objective, plan, first, last, vectors, tags, work, learn)
-    return loss, last - first
+    return _memory(task, first, last, vectors, tags, learn), last - first
 
 
 @inlined
@@ -150,57 +128,28 @@ def _document_at(ends: Ints, position: int) -> int:
     return low
 
 
-@kernel
+@inlined
 def train_documents(
-    network: Network,
-    objective: Objective,
-    text: Text,
-    documents: Documents,
-    window: int | None,
-    max_uses: int | None,
-    plan: Plan,
-    work: Workspace,
-    epoch: Epoch,
-    last_turn: int,
-    control: Ints,
-    tally: Floats,
-) -> None:
-    """Train blocks until none is left. With `max_uses`, each is also trained as a skip-gram."""
-    while not peek(control, STOP):
-        turn = fetch_add(control, NEXT_TURN, 1)
-        if turn >= last_turn:
-            break
-        first, last, size = plan_block(text, objective, epoch, turn, plan)
-        tally[KEPT] += last - first
-        if max_uses is not None:
-            loss, count = train_block(network, objective, plan, first, last, size, max_uses, work)
-            tally[LOSS] += loss
-            tally[PREDICTIONS] += count
-        while first < last:
-            document, stop = _document_at(documents.ends, plan.positions[first]), first + 1
-            while stop < last and plan.positions[stop] < documents.ends[document]:
-                stop += 1
-            loss, count = _train_run(
-                network, objective, plan, first, stop, documents, document, window, work, True
-            )
-            tally[LOSS] += loss
-            tally[PREDICTIONS] += count
-            first = stop
-        tally[BLOCKS] += 1
+    task: Task, span: Span, documents: Documents, window: int | None
+) -> tuple[float, int]:
+    (first, last, size), positions, loss, predictions = span, task.plan.positions, 0.0, 0
+    while first < last:
+        document, stop = _document_at(documents.ends, positions[first]), first + 1
+        while stop < last and positions[stop] < documents.ends[document]:
+            stop += 1
+        cost, count = _train_run(task, (first, stop, size), documents, document, window, True)
+        loss, predictions, first = loss + cost, predictions + count, stop
+    return loss, predictions
 
 
 @kernel
 def infer_documents(
-    network: Network,
-    objective: Objective,
-    text: Text,
+    task: Task,
     documents: Documents,
     window: int | None,
     key: np.uint64,
     block_length: int,
     alphas: Floats,
-    plan: Plan,
-    work: Workspace,
     control: Ints,
 ) -> None:
     """Fit each document's vector, for an epoch at each of `alphas`, and change nothing else.
@@ -212,7 +161,7 @@ def infer_documents(
         if document >= len(documents.ends):
             break
         begin = documents.ends[document - 1] + 1 if document else 0
-        alone = Text(text.tokens[begin : documents.ends[document] + 1], text.types)
+        alone = Text(task.text.tokens[begin : documents.ends[document] + 1], task.text.types)
         blocks = (len(alone.tokens) + block_length - 1) // block_length
         for number, alpha in enumerate(alphas):
             epoch = Epoch(
@@ -221,7 +170,10 @@ def infer_documents(
             for turn in range(blocks):
                 if peek(control, STOP):
                     return
-                first, last, _ = plan_block(alone, objective, epoch, turn, plan)
-                _train_run(
-                    network, objective, plan, first, last, documents, document, window, work, False
-                )
+                span = plan_block(alone, task.objective, epoch, turn, task.plan)
+                _train_run(task, span, documents, document, window, False)
+
+
+def dm_window(job: Job) -> int | None:
+    """None, but in DM."""
+    return None if job.documents is None or job.settings.sg else job.settings.window

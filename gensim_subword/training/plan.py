@@ -17,6 +17,8 @@ from .job import Job, Objective, Text
 from .schedule import Epoch
 from .tuning import NEGATIVE_SETS
 
+Span = tuple[int, int, int]  # words [first, last) of a plan's `size` are its block's own
+
 
 class Plan(NamedTuple):
     """A block's kept words, with enough of the text on either side to fill their windows."""
@@ -83,9 +85,7 @@ def _close_sentence(plan: Plan, start: int, stop: int) -> None:
 
 
 @inlined
-def _keep_words(
-    text: Text, key: np.uint64, begin: int, end: int, window: int, plan: Plan
-) -> tuple[int, int, int]:
+def _keep_words(text: Text, key: np.uint64, begin: int, end: int, window: int, plan: Plan) -> Span:
     """Subsample positions [begin, end) and their margins; bound each word by its sentence."""
     tokens = text.tokens
     position, first = begin, 0
@@ -115,7 +115,7 @@ def _keep_words(
 
 @inlined
 def draws_negatives(objective: Objective, centre: int) -> bool:
-    """Whether a block's centre gets new negatives, or those of the centre `NEGATIVE_SETS` before."""
+    """Whether a block's centre gets new negatives, or those of the one `NEGATIVE_SETS` before."""
     return centre // NEGATIVE_SETS & (objective.negative_reuse - 1) == 0
 
 
@@ -178,10 +178,8 @@ def _list_targets(objective: Objective, negatives: Ints, plan: Plan, i: int) -> 
 
 
 @inlined
-def plan_block(
-    text: Text, objective: Objective, epoch: Epoch, turn: int, plan: Plan
-) -> tuple[int, int, int]:
-    """Plan the block whose turn it is. Words [first, last) of the plan's `size` are its own."""
+def plan_block(text: Text, objective: Objective, epoch: Epoch, turn: int, plan: Plan) -> Span:
+    """Plan the block whose turn it is."""
     keep_loops_rolled()
     begin = turn * epoch.stride % epoch.blocks * epoch.block_length
     end = begin + epoch.block_length

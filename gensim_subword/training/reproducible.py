@@ -6,11 +6,10 @@ from functools import partial
 from ..arrays import Floats, Ints
 from .backend import NEXT_TURN, STOP, ThreadBackend, Worker
 from .job import Job
-from .plan import new_plan
 from .rounds import PHASES, Round, new_round, new_scratch, run_rounds
 from .schedule import Epoch
 from .tuning import BLOCKS_A_ROUND
-from .workspace import new_workspace
+from .workspace import Task, new_task
 
 _NAP = 1e-4  # seconds for which a waiting thread leaves its core to the others
 
@@ -19,14 +18,15 @@ class RoundBackend(ThreadBackend):
     """Trains in rounds, whose size depends on the corpus and the settings but not on `workers`."""
 
     def new_workers(self, job: Job, count: int) -> list[Worker]:
-        plan, threads = new_plan(job, self.schedule.block_length), min(count, BLOCKS_A_ROUND)
-        shared = new_round(job.network, plan, self.schedule.overlap, threads)
-        return [self._new_worker(job, shared, thread) for thread in range(threads)]
+        tasks = [
+            new_task(job, self.schedule.block_length) for _ in range(min(count, BLOCKS_A_ROUND))
+        ]
+        shared = new_round(job.network, tasks[0].plan, self.schedule.overlap, len(tasks))
+        return [self._new_worker(task, shared, thread) for thread, task in enumerate(tasks)]
 
-    def _new_worker(self, job: Job, shared: Round, thread: int) -> Worker:
-        plan = new_plan(job, self.schedule.block_length)
-        own = plan, new_workspace(plan, job.network), new_scratch(job.network, plan, shared, thread)
-        go_on = partial(run_rounds, job.network, job.objective, job.text, *own, shared)
+    def _new_worker(self, task: Task, shared: Round, thread: int) -> Worker:
+        scratch = new_scratch(task.network, task.plan, shared, thread)
+        go_on = partial(run_rounds, task, scratch, shared)
 
         def run(epoch: Epoch, last_turn: int, control: Ints, tally: Floats) -> None:
             # A round belongs to the range that holds its first turn, so any split trains the same.

@@ -16,13 +16,13 @@ from ..simd.lanes import padded_zeros
 from ..simd.memory import address_of, claim_row, fetch_add, peek, prefetch_row, prefetch_six
 from ..simd.rows import TARGETS, add_row, copy_row, gather
 from .backend import BLOCKS, KEPT, LOSS, PREDICTIONS, STOP
-from .job import Network, Objective, Text
+from .job import Network
 from .merge import merge
 from .modes import train_centre
 from .plan import Plan, plan_block
 from .schedule import Epoch
 from .tuning import BLOCKS_A_ROUND
-from .workspace import FIRST_FREE_SLOT, Workspace
+from .workspace import FIRST_FREE_SLOT, Task
 
 PHASES = 3
 # Cells of `control`, each on its own cache line: sums over the threads.
@@ -134,22 +134,14 @@ def _copy_words(network: Network, keys: Ints, held: Floats, scratch: Scratch, co
 
 @inlined
 def _train_blocks(
-    network: Network,
-    objective: Objective,
-    text: Text,
-    epoch: Epoch,
-    turn: int,
-    plan: Plan,
-    work: Workspace,
-    shared: Round,
-    scratch: Scratch,
-    control: Ints,
+    task: Task, epoch: Epoch, turn: int, shared: Round, scratch: Scratch, control: Ints
 ) -> None:
     """Take the round's next block and train it on copies, until none is left.
 
     A fixed share of the blocks would make every thread wait for the slowest core.
     """
     keep_loops_rolled()
+    network, objective, text, plan, work = task
     words, width, composed = len(network.words), network.width, 0
     tickets = len(shared.used) + shared.threads  # a round's: each thread's last one is a blank
     while True:
@@ -182,9 +174,7 @@ def _train_blocks(
 
         loss, predictions = 0.0, 0
         for i in range(first, last):
-            cost, count = train_centre(
-                objective.skip_gram, objective.average_context, held, held, plan, i, work
-            )
+            cost, count = train_centre(objective.skip_gram, task, held, held, i)
             loss, predictions = loss + cost, predictions + count
 
         for slot in range(FIRST_FREE_SLOT, used):
@@ -269,11 +259,7 @@ def _spread_words(network: Network, shared: Round, scratch: Scratch) -> None:
 
 @kernel
 def run_rounds(
-    network: Network,
-    objective: Objective,
-    text: Text,
-    plan: Plan,
-    work: Workspace,
+    task: Task,
     scratch: Scratch,
     shared: Round,
     epoch: Epoch,
@@ -296,13 +282,11 @@ def run_rounds(
                 return phase
         turn = first_turn + phase // PHASES * len(shared.used)
         if phase % PHASES == 0:
-            _train_blocks(
-                network, objective, text, epoch, turn, plan, work, shared, scratch, control
-            )
+            _train_blocks(task, epoch, turn, shared, scratch, control)
         elif phase % PHASES == 1:
-            _merge_blocks(network, shared, scratch)
+            _merge_blocks(task.network, shared, scratch)
         else:
-            _spread_words(network, shared, scratch)
+            _spread_words(task.network, shared, scratch)
             for block in range(0 if scratch.thread else min(len(shared.used), epoch.blocks - turn)):
                 tally[LOSS] += shared.results[block, 0]
                 tally[PREDICTIONS] += shared.results[block, 1]

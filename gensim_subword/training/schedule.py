@@ -58,9 +58,11 @@ class Schedule:
     @classmethod
     def _of(cls, job: Job, length: float, uses: float) -> "Schedule":
         length = min(length, affordable_length(job.settings, job.corpus.longest_sentence))
+        # A very short block mends little, so its changes may add up to the limit of stability.
+        overlap = 2.0 if length < 2 * tuning.SHORTEST_BLOCK else tuning.OVERLAP
         # Under the sum rule one block settles a word, so parallel changes come to their mean. And
         # its long steps need the learning rate to fall all the way, even in a small corpus.
-        rule = (1, 1.0) if _sum_rule_step(job) > 1 else (job.settings.batch_words, tuning.OVERLAP)
+        rule = (1, 1.0) if _sum_rule_step(job) > 1 else (job.settings.batch_words, overlap)
         return cls(len(job.corpus.tokens), max(int(length), 1), max(int(uses), 1), *rule)
 
     def epoch(self, settings: Settings, number: int, serial: int, pace: float = 1.0) -> Epoch:

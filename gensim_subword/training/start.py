@@ -75,6 +75,15 @@ def rearranged(
     return OutputRows(syn1neg, syn1, tree)
 
 
+def with_outputs(state: ModelState, outputs: OutputRows) -> ModelState:
+    """Outputs from a file or from gensim, which gives none to the words that are added by hand."""
+    sizes, words = [len(rows) for rows in outputs[:2] if rows is not None], len(state.vocabulary)
+    if sizes and sizes[0] < words:
+        sources = np.where(np.arange(words) < sizes[0], np.arange(words), -1)
+        outputs = rearranged(outputs, sources, state.vocabulary.counts, state.settings, state.kind)
+    return replace(state, outputs=outputs)
+
+
 def with_every_loss(state: ModelState) -> OutputRows:
     """The state's outputs, with new rows for a loss that they do not cover."""
     settings, counts, (syn1neg, syn1, tree) = state.settings, state.vocabulary.counts, state.outputs

@@ -16,7 +16,7 @@ from .borrowing import redirection
 from .job import Job, Network, Objective
 from .merge import merge_scale
 from .schedule import Schedule
-from .tuning import OVERLAP, TREE_TOP_USES
+from .tuning import OVERLAP, STALE_USES
 
 
 class TreeTop(NamedTuple):
@@ -30,7 +30,7 @@ def with_tree_top(job: Job, schedule: Schedule, workers: int) -> tuple[Network, 
     network, objective, rows = job.network, job.objective, np.zeros(0, np.int64)
     if workers > 1 and len(objective.path_rows):
         rows = np.flatnonzero(
-            job.node_uses * min(schedule.block_length / schedule.positions, 1) >= TREE_TOP_USES
+            job.node_uses * min(schedule.block_length / schedule.positions, 1) >= STALE_USES
         )
         places = redirection(sum(map(len, network.outputs)), rows)
         objective = objective._replace(path_rows=places[objective.path_rows])

@@ -34,7 +34,8 @@ LARGE_CORPUS, FEWEST_BLOCKS = 2_000_000, 400
 
 # Staleness
 
-# Uses of one word that all the workers together may hold back.
+# Uses of one word that all the workers together may hold back. A node of the tree that one block
+# passes more often is too busy to share, and that block settles it.
 STALE_USES = 64
 # Words that share n-gram rows move one another. In prose that coupling is at most this, and stays
 # within small families. Any more ties all words together, and overshoots this many times sooner.
@@ -42,8 +43,6 @@ PROSE_COUPLING, EXCESS_COUPLING = 0.004, 48
 # Parallel changes to a row add up to this many times their mean. From 2, a row that each has fully
 # mended would swing ever wider.
 OVERLAP = 1.5
-# A node of the tree that a block passes this often is too busy to share, and the block settles it.
-TREE_TOP_USES = 128
 
 # Reproducible training
 

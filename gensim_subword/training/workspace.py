@@ -11,8 +11,8 @@ from ..simd.lanes import SCORE_LANES, padded_zeros
 from ..simd.memory import CACHE_LINE
 from ..simd.prefetch_queue import new_queue
 from ..simd.rows import PART, Tables, gather, scatter
-from .job import WORD, Network
-from .plan import Plan
+from .job import WORD, Job, Network, Objective, Text
+from .plan import Plan, new_plan
 from .tuning import MINIBATCH
 
 # A *slot* is two rows of `Workspace.held`: a vector as it is now, and as it was gathered. Plain
@@ -43,10 +43,23 @@ class Workspace(NamedTuple):
     batch: Minibatch
 
 
-def new_workspace(plan: Plan, network: Network) -> Workspace:
+class Task(NamedTuple):
+    """A job as one thread sees it."""
+
+    network: Network
+    objective: Objective
+    text: Text
+    plan: Plan
+    work: Workspace
+
+
+def new_task(job: Job, block_length: int) -> Task:
+    network, plan = job.network, new_plan(job, block_length)
     size = len(plan.words)
-    return Workspace(
-        held=padded_zeros(FIRST_FREE_SLOT + 2 * size, network.width),
+    # DM's ring of slots is a power of two, and so up to twice as long as a plan.
+    slots = size if job.documents is None else max(2 * size, MINIBATCH)
+    work = Workspace(
+        held=padded_zeros(FIRST_FREE_SLOT + 2 * slots, network.width),
         free_slots=np.zeros(size, np.uint32),
         slots=np.zeros(size, np.uint32),
         entries=np.zeros(size, WORD),
@@ -65,6 +78,7 @@ def new_workspace(plan: Plan, network: Network) -> Workspace:
             queue=new_queue(network.width),
         ),
     )
+    return Task(network, job.objective, job.text, plan, work)
 
 
 @inlined

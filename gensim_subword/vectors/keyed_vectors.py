@@ -4,7 +4,7 @@ from typing import Any
 
 import gensim.models
 
-from ..keyed.alignment import align, sort_by_descending_frequency
+from ..keyed.alignment import align, set_attribute, sort_by_descending_frequency
 
 
 class KeyedVectors(gensim.models.KeyedVectors):
@@ -12,12 +12,8 @@ class KeyedVectors(gensim.models.KeyedVectors):
 
     tokenizer: str | None = None
 
+    __setattr__ = set_attribute
     sort_by_descending_frequency = sort_by_descending_frequency
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name == "vectors":  # old lengths would give cosines over 1
-            self.norms = None
-        super().__setattr__(name, value)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return gensim.models.KeyedVectors, (self.vector_size,), vars(self)

@@ -36,6 +36,7 @@ class TableVectors(FastTextKeyedVectors):
     tokenizer: str | None = None
     compatible_hash = True
 
+    __setattr__ = alignment.set_attribute
     sort_by_descending_frequency = alignment.sort_by_descending_frequency
 
     def __init__(self, table: NgramTable) -> None:
@@ -43,11 +44,6 @@ class TableVectors(FastTextKeyedVectors):
         self.ngram_table, self.__dict__["vectors_vocab"] = table, self.vectors
         set_locks(self, Locks.none())
         self.forget_composed()
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name == "vectors":  # old lengths would give cosines over 1
-            self.norms = None
-        super().__setattr__(name, value)
 
     def forget_composed(self) -> None:
         self.__dict__.pop("vectors", None)

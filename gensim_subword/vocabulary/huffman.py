@@ -75,7 +75,7 @@ class Tree:
         return Tree(starts, self.nodes[entries], self.codes[entries])
 
     def pruned(self, words: Ints) -> tuple["Tree", Ints]:
-        """The tree of some words, and the old nodes that it keeps: those at which they part ways."""
+        """The tree of some words, and the old nodes that it keeps: where they part ways."""
         paths = self.paths_of(words)
         forks = np.intersect1d(paths.nodes[paths.codes == 0], paths.nodes[paths.codes == 1])
         needed = np.isin(paths.nodes, forks)

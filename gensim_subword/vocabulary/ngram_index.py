@@ -14,7 +14,7 @@ from .ngrams import Buckets, Cut, Ngrams
 
 
 class NgramIndex:
-    """N-grams are numbered by bucket. Two with the same hash are still told apart, by their text."""
+    """N-grams are numbered by bucket. Two with the same hash are told apart by their text."""
 
     def __init__(self, words: Sequence[Word], ngrams: Ngrams) -> None:
         self.ngrams, self._words = ngrams, np.array(words, object)
@@ -43,7 +43,7 @@ class NgramIndex:
         cut = self.ngrams.cut(words, with_spans=True)
         keys, numbers = self._keys_of(cut.hashes), np.full(len(cut.hashes), -1)
         firsts, lasts = np.searchsorted(self._keys, [keys, keys + 1])
-        for i in np.flatnonzero(firsts < lasts):
+        for i in np.flatnonzero(firsts < lasts).tolist():
             for number in range(firsts[i], lasts[i]):
                 if self._distinct.spelling(number) == cut.spelling(i):
                     numbers[i] = number

@@ -20,7 +20,7 @@ def own_rows_under(
     rows = InputRows(np.array(own), table)
     errors = np.abs(rows.compose_known(spelt) - vectors).max(axis=1)
     changed = np.flatnonzero(~(errors <= _ROUNDING * np.abs(vectors).max(axis=1)))
-    rows.own[changed] = rows.own_rows_for([spelt[i] for i in changed], vectors[changed])
+    rows.own[changed] = rows.own_rows_for([spelt[i] for i in changed.tolist()], vectors[changed])
     return rows.own
 
 

@@ -77,7 +77,7 @@ def test_one_of_four_workers_adds_its_share_of_the_top_of_the_tree(
 ):
     model, sentences, follower = started(lee, sg=sg, hs=1, negative=negative)
     new_workers = hogwild.HogwildBackend.new_workers
-    monkeypatch.setattr(tree_top, "TREE_TOP_USES", 30)
+    monkeypatch.setattr(tree_top, "STALE_USES", 30)
     monkeypatch.setattr(
         hogwild.HogwildBackend, "new_workers", lambda self, job, _: new_workers(self, job, 4)[:1]
     )

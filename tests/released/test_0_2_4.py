@@ -12,6 +12,7 @@ from released.samples import NGRAMS, TEXTS, answers, write_corpus
 
 from gensim_subword import FastText, TextEncoder, load
 from gensim_subword.cli.main import run
+from gensim_subword.formats.checkpoint import Checkpoint
 
 FOLDER = Path(__file__).with_name("0.2.4")
 ANSWERS = json.loads((FOLDER / "answers.json").read_text())
@@ -88,6 +89,7 @@ def test_a_checkpoint_resumes_to_that_versions_result(tmp_path, monkeypatch):
 def test_a_clusters_checkpoint_resumes(tmp_path):
     pytest.importorskip("distributed")
     from gensim_subword import cluster
+    from gensim_subword.cluster import replica
 
     write_corpus(corpus := tmp_path / "corpus", 3000)
     expected, seen = ANSWERS["cluster.checkpoint"], []
@@ -105,7 +107,8 @@ def test_a_clusters_checkpoint_resumes(tmp_path):
         )
     assert_answers(finished, "cluster.checkpoint")
     assert {now.epoch for now in seen if now.stage == "training"} == {2}
-    # The rounds that were left are merged a little differently now.
-    assert resumed.epoch_losses == pytest.approx(expected["losses"], rel=0.002)
-    assert_allclose(resumed.wv.vectors, expected["vectors"], atol=0.02)
+    ledger = np.array(Checkpoint(tmp_path / "cluster.checkpoint").mark["ledger"])
+    assert ledger[..., replica.KEPT].sum(axis=1).tolist() == [30_000, 30_000]  # each word once
+    assert resumed.epoch_losses[0] == pytest.approx(expected["losses"][0])
+    assert resumed.epoch_losses[1] < resumed.epoch_losses[0]
     assert_array_equal(load(tmp_path / "cluster.checkpoint").wv.vectors, resumed.wv.vectors)

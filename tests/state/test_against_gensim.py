@@ -125,6 +125,8 @@ class BothModels(RuleBasedStateMachine):
 
         self.compare(during_training if from_callback else change)
 
+    # gensim's DM looks a word's lock up by the number of the documents' locks.
+    @precondition(lambda self: not getattr(self.stock, "dm", False))
     @rule(row=NUMBERS, factor=st.sampled_from([0, 1]), documents=st.booleans())
     def lock(self, row, factor, documents):
         def change(model):

@@ -52,7 +52,7 @@ def by_word(model):
     locks = wv.vectors_lockf if locks is None else locks
     for i, word in enumerate(wv.index_to_key):
         notes = [wv.get_vecattr(word, name) for name in ("count", "sample_int", "shout")]
-        found[word] = wv[word].tolist(), stock.syn1neg[i].tolist(), locks[i], *notes
+        found[word] = model.wv[word].tolist(), stock.syn1neg[i].tolist(), locks[i], *notes
     return found
 
 
