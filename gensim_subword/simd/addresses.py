@@ -25,17 +25,22 @@ def row_address(typing: Any, tables: Any, row: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         mark_rolled(builder)
         kinds = tables if isinstance(tables, types.BaseTuple) else [tables]
-        row, before, address = values[1], values[1].type(0), None
+        row, before, chosen = values[1], values[1].type(0), []
         for kind, value in zip(kinds, unpack(builder, values[0], tables), strict=True):
             table = context.make_array(kind)(context, builder, value)
-            offset = builder.mul(builder.sub(row, before), builder.extract_value(table.strides, 0))
-            here = builder.add(builder.ptrtoint(table.data, row.type), offset)
-            reached = builder.icmp_unsigned(">=", row, before)
-            address = here if address is None else builder.select(reached, here, address)
+            stride = builder.extract_value(table.strides, 0)
+            # Where row 0 would be does not depend on the row, so it is worked out only once.
+            origin = builder.sub(
+                builder.ptrtoint(table.data, row.type), builder.mul(before, stride)
+            )
+            reached, here = builder.icmp_unsigned(">=", row, before), [origin, stride]
+            chosen = [
+                builder.select(reached, *pair) for pair in zip(here, chosen or here, strict=True)
+            ]
             before = builder.add(before, builder.extract_value(table.shape, 0))
         if context.enable_boundscheck:
             cgutils.do_boundscheck(context, builder, row, before)
-        return address
+        return builder.add(chosen[0], builder.mul(row, chosen[1]))
 
     return types.int64(tables, types.int64), generate
 

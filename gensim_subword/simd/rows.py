@@ -64,7 +64,9 @@ def _strip_routines(registers: int) -> tuple[Compiled, Compiled]:
 
 
 # The widest strip is a whole row of the default 100 dimensions, and leaves AVX2 three registers.
-_gather_wide, _scatter_wide = _strip_routines(-(-100 // LANES))
+_WIDE = -(-100 // LANES)
+_load_wide, _store_wide = strip_access(_WIDE)[2:]
+_gather_wide, _scatter_wide = _strip_routines(_WIDE)
 _gather_middle, _scatter_middle = _strip_routines(4)
 _gather_narrow, _scatter_narrow = _strip_routines(1)
 
@@ -89,15 +91,26 @@ def scatter(rows: Tables, parts: np.ndarray, width: int, now: int, origin: int) 
 
 @inlined
 def copy_row(source: int, into: int, width: int) -> None:
-    for at in range(0, width, LANES):
+    at = 0
+    while at + (_WIDE - 1) * LANES < width:
+        _store_wide(into, at, width, _load_wide(source, at, width))
+        at += _WIDE * LANES
+    while at < width:
         store_part(into, at, width, load_part(source, at, width))
+        at += LANES
 
 
 @inlined
 def add_row(scale: float, source: int, into: int, width: int) -> None:
-    for at in range(0, width, LANES):
+    at = 0
+    while at + (_WIDE - 1) * LANES < width:
+        added = multiply_add(scale, _load_wide(source, at, width), _load_wide(into, at, width))
+        _store_wide(into, at, width, added)
+        at += _WIDE * LANES
+    while at < width:
         added = multiply_add(scale, load_part(source, at, width), load_part(into, at, width))
         store_part(into, at, width, added)
+        at += LANES
 
 
 @inlined
