@@ -13,9 +13,10 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from .compiling import mark_rolled
-from .lanes import HAS_MASKS, LANES, ROW, SCORES, broadcast, pack, shuffle, unpack
+from .lanes import LANES, ROW, SCORES, broadcast, call, pack, shuffle, unpack
 
 _INT32 = ir.IntType(32)
+_SHORT = 4  # floats in the narrowest register, and in the end of a row of 100 dimensions
 
 
 @intrinsic
@@ -25,22 +26,30 @@ def row_address(typing: Any, tables: Any, row: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         mark_rolled(builder)
         kinds = tables if isinstance(tables, types.BaseTuple) else [tables]
-        row, before, chosen = values[1], values[1].type(0), []
-        for kind, value in zip(kinds, unpack(builder, values[0], tables), strict=True):
+        row, found, arrays = values[1], [], unpack(builder, values[0], tables)
+        end = builder.append_basic_block()
+        for number, (kind, value) in enumerate(zip(kinds, arrays, strict=True), 1):
             table = context.make_array(kind)(context, builder, value)
-            stride = builder.extract_value(table.strides, 0)
-            # Where row 0 would be does not depend on the row, so it is worked out only once.
-            origin = builder.sub(
-                builder.ptrtoint(table.data, row.type), builder.mul(before, stride)
+            offset = builder.mul(row, builder.extract_value(table.strides, 0))
+            address = builder.add(builder.ptrtoint(table.data, row.type), offset)
+            length = builder.extract_value(table.shape, 0)
+            if number == len(kinds) and context.enable_boundscheck:
+                cgutils.do_boundscheck(context, builder, row, length)
+            found.append((address, builder.block))
+            if number == len(kinds):
+                builder.branch(end)
+                break
+            later = builder.append_basic_block()
+            builder.cbranch(builder.icmp_unsigned("<", row, length), end, later).set_weights(
+                [99, 1]
             )
-            reached, here = builder.icmp_unsigned(">=", row, before), [origin, stride]
-            chosen = [
-                builder.select(reached, *pair) for pair in zip(here, chosen or here, strict=True)
-            ]
-            before = builder.add(before, builder.extract_value(table.shape, 0))
-        if context.enable_boundscheck:
-            cgutils.do_boundscheck(context, builder, row, before)
-        return builder.add(chosen[0], builder.mul(row, chosen[1]))
+            builder.position_at_end(later)
+            row = builder.sub(row, length)
+        builder.position_at_end(end)
+        address = builder.phi(row.type)
+        for incoming in found:
+            address.add_incoming(*incoming)
+        return address
 
     return types.int64(tables, types.int64), generate
 
@@ -64,38 +73,39 @@ def _masked(builder: Any, name: str, left: Any, pointer: Any, value: Any = None)
 
 
 def _by_lanes_left(builder: Any, left: Any, *emitters: Callable[[], Any]) -> list[Any]:
-    """Emit for a whole register, half of one, or any part: only AVX-512 masks at no cost."""
-    if HAS_MASKS:
-        return emitters[-1]()
-    whole, half, part, end = (builder.append_basic_block() for _ in range(4))
+    """Emit for a whole register, a short one, or any part.
+
+    A mask is the last resort: a masked load waits for the cache lines of its unused lanes too.
+    """
+    whole, short, part, end = (builder.append_basic_block() for _ in range(4))
     lanes = builder.select(builder.icmp_signed("<", left, left.type(LANES)), left, left.type(LANES))
     switch, results = builder.switch(lanes, part), []
     switch.add_case(left.type(LANES), whole)
-    switch.add_case(left.type(LANES // 2), half)
-    for block, emit in zip((whole, half, part), emitters, strict=True):
+    switch.add_case(left.type(_SHORT), short)
+    for block, emit in zip((whole, short, part), emitters, strict=True):
         builder.position_at_end(block)
         results.append(emit())
         builder.branch(end)
     builder.position_at_end(end)
     joined = [builder.phi(ROW.llvm) for _ in results[0]]
-    for block, result in zip((whole, half, part), results, strict=True):
+    for block, result in zip((whole, short, part), results, strict=True):
         for phi, value in zip(joined, result, strict=True):
             phi.add_incoming(value, block)
     return joined
 
 
 def _load_parts(builder: Any, pointers: list[Any], left: Any) -> list[Any]:
-    half = ir.VectorType(ir.FloatType(), LANES // 2)
+    short = ir.VectorType(ir.FloatType(), _SHORT)
 
-    def load_half(pointer: Any) -> Any:
-        low = builder.load(builder.bitcast(pointer, half.as_pointer()), align=4)
-        return shuffle(builder, low, half(None), range(LANES))
+    def load_short(pointer: Any) -> Any:
+        low = builder.load(builder.bitcast(pointer, short.as_pointer()), align=4)
+        return shuffle(builder, low, short(None), [min(i, _SHORT) for i in range(LANES)])
 
     return _by_lanes_left(
         builder,
         left,
         lambda: [builder.load(pointer, align=4) for pointer in pointers],
-        lambda: list(map(load_half, pointers)),
+        lambda: list(map(load_short, pointers)),
         lambda: [_masked(builder, "load", left, pointer) for pointer in pointers],
     )
 
@@ -110,7 +120,7 @@ def _store_part(builder: Any, pointer: Any, left: Any, value: Any) -> None:
         _masked(builder, "store", left, pointer, value)
         return []
 
-    _by_lanes_left(builder, left, lambda: store(LANES), lambda: store(LANES // 2), store_masked)
+    _by_lanes_left(builder, left, lambda: store(LANES), lambda: store(_SHORT), store_masked)
 
 
 def _strip(builder: Any, address: Any, column: Any, registers: int) -> list[Any]:
@@ -169,6 +179,29 @@ def load_each(typing: Any, rows: Any, column: Any, width: Any) -> Any:
         return cgutils.pack_array(builder, loaded)
 
     return _kind(rows.count)(rows, types.int64, types.int64), generate
+
+
+@intrinsic
+def add_products(typing: Any, rows: Any, column: Any, width: Any, vectors: Any, sums: Any) -> Any:
+    """Add to `sums[v][r]` the product of scratch vector v and row r, in one register's columns.
+
+    It finishes with each row before it loads the next, or AVX2 would run out of registers.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        at, left = values[1], builder.sub(values[2], values[1])
+        loaded = [
+            builder.load(_pointer(builder, v, at), align=4)
+            for v in unpack(builder, values[3], vectors)
+        ]
+        totals = [unpack(builder, each, sums.dtype) for each in unpack(builder, values[4], sums)]
+        for r, row in enumerate(unpack(builder, values[0], rows)):
+            (part,) = _load_parts(builder, [_pointer(builder, row, at)], left)
+            for vector, total in zip(loaded, totals, strict=True):
+                total[r] = call(builder, "fmuladd", vector, part, total[r])
+        return pack(builder, [pack(builder, total, sums.dtype) for total in totals], sums)
+
+    return sums(rows, types.int64, types.int64, vectors, sums), generate
 
 
 @intrinsic

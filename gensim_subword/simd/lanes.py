@@ -27,8 +27,7 @@ def _has_avx512() -> bool:
     return bool(llvmlite.binding.get_host_cpu_features().get("avx512f", False))
 
 
-HAS_MASKS = _has_avx512()
-LANES = 16 if HAS_MASKS else 8  # floats in a register
+LANES = 16 if _has_avx512() else 8  # floats in a register
 # The lanes of the short vector that holds one score for each target of an update.
 SCORE_LANES = 8
 
@@ -64,7 +63,7 @@ def broadcast(builder: Any, scalar: Any, kind: Any) -> Any:
     return shuffle(builder, one, one, [0] * kind.count)
 
 
-def _call(builder: Any, name: str, *vectors: Any) -> Any:
+def call(builder: Any, name: str, *vectors: Any) -> Any:
     kind = vectors[0].type
     signature = ir.FunctionType(kind, [kind] * len(vectors))
     name = f"llvm.{name}.v{kind.count}f32"
@@ -119,7 +118,7 @@ def weighted_sum(typing: Any, weights: Any, vectors: Any) -> Any:
         first, *others = zip(scales, unpack(builder, values[1], vectors), strict=True)
         result = builder.fmul(*first)
         for pair in others:
-            result = _call(builder, "fmuladd", *pair, result)
+            result = call(builder, "fmuladd", *pair, result)
         return result
 
     return ROW(weights, vectors), generate
@@ -127,12 +126,12 @@ def weighted_sum(typing: Any, weights: Any, vectors: Any) -> Any:
 
 @intrinsic
 def multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
-    return _lanewise(lambda builder, *abc: _call(builder, "fmuladd", *abc), a, b, c)
+    return _lanewise(lambda builder, *abc: call(builder, "fmuladd", *abc), a, b, c)
 
 
 @intrinsic
 def magnitude(typing: Any, a: Any) -> Any:
-    return _lanewise(lambda builder, a: _call(builder, "fabs", a), a)
+    return _lanewise(lambda builder, a: call(builder, "fabs", a), a)
 
 
 @intrinsic

@@ -5,6 +5,7 @@ from numba import types
 
 from ..arrays import Floats, Ints
 from .addresses import (
+    add_products,
     load,
     load_each,
     load_part,
@@ -139,21 +140,24 @@ def dot_products(
     inputs: Ints, count: int, targets: Targets, width: int, products: Floats, queue: Ints
 ) -> None:
     """Each input's product with each target. Two at a time, a target is read half as often."""
+    whole = width & -LANES
     for i in range(0, count - 1, 2):
         fetch_next(queue)
         first = second = zero_for_each_target()
-        x, y, at = inputs[i], inputs[i + 1], 0
-        while at < width:
-            columns = load_each(targets, at, width)
-            first = multiply_add(load(x, at), columns, first)
-            second = multiply_add(load(y, at), columns, second)
+        pair, at = (inputs[i], inputs[i + 1]), 0
+        while at < whole:
+            first, second = add_products(targets, at, at + LANES, pair, (first, second))
             at += LANES
+        if at < width:
+            first, second = add_products(targets, at, width, pair, (first, second))
         store_scores(row_address(products, i), totals(first))
         store_scores(row_address(products, i + 1), totals(second))
     if count & 1:
         last, x, at = zero_for_each_target(), inputs[count - 1], 0
-        while at < width:
-            last = multiply_add(load(x, at), load_each(targets, at, width), last)
+        while at < whole:
+            last = multiply_add(load(x, at), load_each(targets, at, at + LANES), last)
             at += LANES
+        if at < width:
+            last = multiply_add(load(x, at), load_each(targets, at, width), last)
         store_scores(row_address(products, count - 1), totals(last))
     fetch_next(queue)

@@ -38,22 +38,23 @@ def _bag_of_words(
 ) -> float:
     network, _, _, plan, work = task
     keep_loops_rolled()
-    loss, batch = 0.0, work.batch
+    loss, batch, tag = 0.0, work.batch, work.context[:1]
+    tag[0].weight = tag[0].rate = 1  # a held tag moves at its own rate already
     for start in range(0, len(tags), MINIBATCH):
         size = min(len(tags) - start, MINIBATCH)
         for k in range(size):
             batch.inputs[k] = row_address(work.held, FIRST_FREE_SLOT + 2 * k)
-            batch.rates[k] = 1
+            batch.rates[k] = tags[start + k].rate
         # Other documents may share a tag, so it is held for no longer than a word is.
         for begin in range(first, last, REUSE):
             for k in range(size):
-                tag = tags[start + k : start + k + 1]
+                tag[0].row = tags[start + k].row
                 hold(vectors, tag, network.width, work.held, FIRST_FREE_SLOT + 2 * k)
             for i in range(begin, min(begin + REUSE, last)):
                 _fetch_targets(network, plan, i, last, learn)
                 loss += predict(network.outputs, plan, i, batch, size, learn)
             for k in range(size):
-                tag = tags[start + k : start + k + 1]
+                tag[0].row = tags[start + k].row
                 write_back(vectors, tag, network.width, work.held, FIRST_FREE_SLOT + 2 * k)
     return loss
 
@@ -110,6 +111,7 @@ def _train_run(
     task: Task, span: Span, documents: Documents, document: int, window: int | None, learn: bool
 ) -> tuple[float, int]:
     """Train some planned words of one document; without `learn`, its tags alone."""
+    keep_loops_rolled()
     first, last, _ = span
     vectors = documents.vectors
     tags = documents.tags[documents.starts[document] : documents.starts[document + 1]]
@@ -132,6 +134,7 @@ def _document_at(ends: Ints, position: int) -> int:
 def train_documents(
     task: Task, span: Span, documents: Documents, window: int | None
 ) -> tuple[float, int]:
+    keep_loops_rolled()
     (first, last, size), positions, loss, predictions = span, task.plan.positions, 0.0, 0
     while first < last:
         document, stop = _document_at(documents.ends, positions[first]), first + 1

@@ -13,7 +13,7 @@ from ..simd.addresses import (
     store,
     store_scores,
 )
-from ..simd.compiling import inlined
+from ..simd.compiling import inlined, keep_loops_rolled
 from ..simd.lanes import LANES, Lanes, magnitude, multiply_add, weighted_sum, zero_scores
 from ..simd.logistic import logistic
 from ..simd.prefetch_queue import fetch_along
@@ -26,27 +26,34 @@ def update(
     batch: Minibatch, size: int, targets: Targets, labels: Lanes, alpha: float, learn_targets: bool
 ) -> Lanes:
     """One step down the logistic loss, which is returned. A label is +1, -1, or 0 for no target."""
-    inputs, rates, errors, width, queue = batch
-
     # Score every input against every target. An error is the step that its score should take.
-    dot_products(inputs, size, targets, width, errors, queue)
+    dot_products(batch.inputs, size, targets, batch.width, batch.errors, batch.queue)
     losses = zero_scores()
     for i in range(size):
-        chance_of_wrong_label, loss = logistic(load_scores(row_address(errors, i)) * labels)
-        store_scores(row_address(errors, i), chance_of_wrong_label * (labels * alpha))
+        error = row_address(batch.errors, i)
+        chance_of_wrong_label, loss = logistic(load_scores(error) * labels)
+        store_scores(error, chance_of_wrong_label * (labels * alpha))
         losses = losses + loss
 
-    # Each input moves along the targets, and each target along the inputs, by those errors.
     column = 0
-    while column < width:
-        fetch_along(queue, column)
-        old_targets, changes = load_each(targets, column, width), zero_for_each_target()
-        for i in range(size):
-            vector, error = load(inputs[i], column), for_each_target(errors, i)
-            changes = multiply_add(error, vector, changes)
-            gradient = weighted_sum(error, old_targets)
-            store(inputs[i], column, multiply_add(rates[i], gradient, vector))
-        if learn_targets:
-            add_to_each(targets, column, width, changes)
+    while column + LANES <= batch.width:  # whole registers need no mask, and so are faster
+        fetch_along(batch.queue, column)
+        _move(batch, size, targets, column, column + LANES, learn_targets)
         column += LANES
+    if column < batch.width:
+        _move(batch, size, targets, column, batch.width, learn_targets)
     return losses * magnitude(labels)
+
+
+@inlined
+def _move(batch: Minibatch, size: int, targets: Targets, at: int, stop: int, both: bool) -> None:
+    """In some columns, move each input along the targets by its errors, and they along it."""
+    keep_loops_rolled()
+    old_targets, changes = load_each(targets, at, stop), zero_for_each_target()
+    for i in range(size):
+        vector, errors = load(batch.inputs[i], at), for_each_target(batch.errors, i)
+        changes = multiply_add(errors, vector, changes)
+        gradient = weighted_sum(errors, old_targets)
+        store(batch.inputs[i], at, multiply_add(batch.rates[i], gradient, vector))
+    if both:
+        add_to_each(targets, at, stop, changes)
