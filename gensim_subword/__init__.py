@@ -10,11 +10,13 @@ if TYPE_CHECKING:
     from .models.doc2vec import Doc2Vec as Doc2Vec
     from .models.doc2vec import TaggedDocument as TaggedDocument
     from .models.fasttext import FastText as FastText
+    from .models.fasttext import load_facebook_model as load_facebook_model
+    from .models.fasttext import load_facebook_vectors as load_facebook_vectors
+    from .models.fasttext import save_facebook_model as save_facebook_model
     from .models.loading import load as load
-    from .models.loading import load_facebook_model as load_facebook_model
-    from .models.loading import load_facebook_vectors as load_facebook_vectors
-    from .models.loading import save_facebook_model as save_facebook_model
     from .models.word2vec import Word2Vec as Word2Vec
+    from .patch import patch_gensim as patch_gensim
+    from .patch import unpatch_gensim as unpatch_gensim
     from .text.encoder import TextEncoder as TextEncoder
     from .vectors.subword_vectors import SubwordVectors as SubwordVectors
 
@@ -29,9 +31,11 @@ _HOMES = {
     "Word2Vec": "models.word2vec",
     "letter_trigrams": "corpus.tokenizers",
     "load": "models.loading",
-    "load_facebook_model": "models.loading",
-    "load_facebook_vectors": "models.loading",
-    "save_facebook_model": "models.loading",
+    "load_facebook_model": "models.fasttext",
+    "load_facebook_vectors": "models.fasttext",
+    "patch_gensim": "patch",
+    "save_facebook_model": "models.fasttext",
+    "unpatch_gensim": "patch",
 }
 __all__ = list(_HOMES)
 

@@ -6,6 +6,7 @@ import lzma
 import os
 import secrets
 import shutil
+import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -46,13 +47,36 @@ def _is_unpacking(error: OSError) -> bool:
     return isinstance(error, gzip.BadGzipFile) or str(error) == "Invalid data stream"  # bz2's
 
 
+def local_path(path: PathLike) -> Path:
+    return Path(os.fspath(path).removeprefix("file://")).expanduser()
+
+
+def is_replaceable(path: PathLike) -> bool:
+    """Not an address, nor an empty file, which needs no protecting and may be held open."""
+    target = local_path(path)
+    return not _is_remote(path) and not (target.is_file() and not target.stat().st_size)
+
+
+def _is_remote(path: PathLike) -> bool:
+    return "://" in os.fspath(path).removeprefix("file://")
+
+
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a path to write to; on success it replaces `path` in one step.
 
     The temporary name ends like `path`, so that writers choose the same compression.
     """
-    target = Path(path).expanduser().resolve()
+    if not is_replaceable(path):
+        with tempfile.TemporaryDirectory() as folder:
+            yield (temporary := Path(folder, Path(path).name[-100:]))
+            with (
+                temporary.open("rb") as whole,
+                smart_open.open(os.fspath(path), "wb", compression="disable") as file,
+            ):
+                shutil.copyfileobj(whole, file)
+        return
+    target = local_path(path).resolve()
     check_writable(target)
     temporary = target.with_name(f".{secrets.token_hex(6)}.{target.name[-100:]}")
     try:
@@ -75,8 +99,8 @@ def writing(target: BinaryFile, append: bool = False) -> Iterator[IO[bytes]]:
     """The caller's own stream, or one that replaces a path, compressed as its name says."""
     if isinstance(target, str | os.PathLike):
         with replacing(target) as temporary:
-            if append and Path(target).expanduser().exists():
-                shutil.copyfile(Path(target).expanduser(), temporary)
+            if append and local_path(target).exists():
+                shutil.copyfile(local_path(target), temporary)
             with smart_open.open(str(temporary), "ab" if append else "wb") as stream:
                 yield stream
     elif isinstance(target, io.TextIOBase) or not hasattr(target, "write"):
@@ -104,7 +128,9 @@ def check_encoding(encoding: str) -> None:
 
 def check_writable(path: PathLike) -> None:
     """Raise now if `path` could not be written later, after long work."""
-    target = Path(path).expanduser().resolve()
+    if _is_remote(path):
+        return
+    target = local_path(path).resolve()
     if target.exists() and not target.is_file():
         raise OSError(f"cannot write {path}: it is not a regular file")
     if not target.parent.is_dir():

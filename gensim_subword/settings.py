@@ -3,6 +3,7 @@
 import codecs
 import dataclasses
 import math
+import secrets
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
@@ -15,7 +16,7 @@ from .machine import usable_cores
 _INT32, _INT64 = 2**31 - 1, 2**63 - 1
 _WHOLE_NUMBERS = {
     "vector_size": (1, 100_000),
-    "window": (1, _INT32),
+    "window": (0, _INT32),
     "min_count": (0, _INT64),
     "max_vocab_size": (0, _INT64),
     "max_final_vocab": (1, _INT64),
@@ -32,10 +33,12 @@ _WHOLE_NUMBERS = {
     "cbow_mean": (0, 1),
     "null_word": (0, 1),
     "sorted_vocab": (0, 1),
+    "dm_concat": (0, 1),
+    "dm_tag_count": (0, 10_000),
 }
 _REAL_NUMBERS = {
-    "alpha": (0.0, 100.0),
-    "min_alpha": (0.0, 100.0),
+    "alpha": (-100.0, 100.0),
+    "min_alpha": (-100.0, 100.0),
     "sample": (0.0, 1e18),
     "ns_exponent": (-100.0, 100.0),
 }
@@ -80,6 +83,8 @@ class Settings:
     reproducible: bool = False
     encoding: str = "utf-8-sig"
     tokenizer: str | None = None
+    dm_concat: int = 0
+    dm_tag_count: int = 1
 
     def __post_init__(self) -> None:
         for name, limits in _WHOLE_NUMBERS.items():
@@ -95,8 +100,6 @@ class Settings:
 
         if self.workers == 0:
             raise ValueError("workers must be at least 1, or -1 for every core; got 0")
-        if self.alpha == 0:
-            raise ValueError("alpha must be above 0, or nothing is learned")
         if self.composition not in ("mean", "sum"):
             raise ValueError(f"composition must be 'mean' or 'sum'; got {self.composition!r}")
         if self.tokenizer is not None and self.tokenizer not in TOKENIZERS:
@@ -118,10 +121,25 @@ class Settings:
         """With the changes that are not None."""
         return self.replace(**{name: value for name, value in changes.items() if value is not None})
 
-    def check_trainable(self) -> None:
-        """Not checked on assignment, so that `hs` and `negative` can be changed in either order."""
+    def check_trainable(self, uses_windows: bool = True) -> None:
+        """Not checked on assignment: as in gensim, a model may hold settings that cannot train."""
         if not self.hs and not self.negative:
             raise ValueError("with hs=0 and negative=0 nothing is learned; set one of them")
+        if uses_windows and not self.window:
+            raise ValueError("with window=0 a word has no context; only plain DBOW needs none")
+        if self.alpha <= 0:
+            raise ValueError(f"alpha must be above 0, or nothing is learned; got {self.alpha:g}")
+        if self.min_alpha < 0:
+            raise ValueError(f"min_alpha must not be below 0; got {self.min_alpha:g}")
+
+    @property
+    def concatenates(self) -> bool:
+        return bool(self.dm_concat and not self.sg)
+
+    @property
+    def layer1_size(self) -> int:
+        """The width of the output rows."""
+        return self.vector_size * (self.dm_tag_count + 2 * self.window if self.concatenates else 1)
 
     @property
     def threads(self) -> int:
@@ -129,6 +147,11 @@ class Settings:
 
 
 NAMES = tuple(field.name for field in dataclasses.fields(Settings))
+
+
+def chosen_seed(seed: int | None) -> int:
+    """None asks for a new one. The model keeps it, so that the run can be repeated."""
+    return secrets.randbits(32) if seed is None else seed
 
 
 def whole_number(name: str, value: Any, low: int, high: int = _INT64) -> int:

@@ -4,7 +4,7 @@ import codecs
 from pathlib import Path
 
 import numpy as np
-from gensim.models.fasttext import ft_ngram_hashes, load_facebook_vectors
+from gensim.models.fasttext import ft_ngram_hashes
 
 from .adapters import find_subject
 from .adapters.fasttext_command import FastTextCommand, print_word_vectors
@@ -14,6 +14,7 @@ from .reference.bin_file import has_magic, read_bin
 from .reference.pieces import Formula, to_bytes
 from .report import Report, versions
 from .results import Check, Finding
+from .stock import load_facebook_vectors
 from .suite import quiet_gensim
 from .weights import Floats, Weights
 

@@ -5,10 +5,9 @@ import math
 from functools import cached_property
 from typing import Any
 
-from gensim.models import FastText
-
 from .corpus import Corpus
 from .protocol import Settings
+from .stock import FastText
 from .yardsticks import Yardsticks
 
 MODES: dict[str, Settings] = {

@@ -9,6 +9,7 @@ import click
 # gensim and numba take a second to load.
 COMMANDS = {
     "train": "Train word vectors on a corpus.",
+    "run": "Run a gensim program, unchanged, with our trainer.",
     "validate": "Check an implementation against gensim's FastText.",
     "nearest": "Show the nearest neighbours of words.",
     "explain": "Show where a word's vector comes from.",

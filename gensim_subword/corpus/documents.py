@@ -63,7 +63,9 @@ def read_documents(path: PathLike, encoding: str) -> Iterator[str]:
 
 
 def _checked(tags: Any, number: int) -> list[Tag]:
-    if isinstance(tags, str | bytes) or not isinstance(tags, Iterable):
+    if isinstance(tags, str):  # gensim would take each letter for a tag
+        tags = [tags]
+    if isinstance(tags, bytes) or not isinstance(tags, Iterable):
         raise TypeError(f"the tags of document {number} must be a list, such as [{tags!r:.40}]")
     checked: list[Tag] = []
     for tag in tags:

@@ -4,13 +4,14 @@ import mmap
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ..arrays import Ints
 from .scanning import count_tokens
 
-Word = str | int
+Word = str | int | tuple[Any, ...]
 
 # Far above any URL or unsegmented paragraph. Each character of a word costs several rows.
 MAX_WORD_LENGTH = 100_000

@@ -18,6 +18,7 @@ Sentences = Iterable[Iterable[Word]] | Iterable[str]
 
 _TOKENS_A_BATCH = 1 << 12  # small enough that the tokens are still cached when they are looked up
 _END = object()
+_KINDS = "a token must be a string or an integer, or a tuple of those"
 
 
 def encode_sentences(
@@ -37,7 +38,7 @@ def encode_sentences(
                 # itemgetter looks them all up in one C loop; with one item it would give no tuple.
                 numbers = array("I", itemgetter(_END, *batch)(types))
             except TypeError as error:
-                raise TypeError(f"a token must be a string or an integer ({error})") from None
+                raise TypeError(f"{_KINDS} ({error})") from None
             writer.write(np.frombuffer(numbers, np.uint32)[1:], len(types))
             on_read(writer.size)
         return writer.finish(_checked(list(types)[1:]), from_file=False)
@@ -74,12 +75,16 @@ def _checked(tokens: list[Any]) -> list[Word]:
     if set(map(type, tokens)) <= {str}:
         check_length(max(tokens, key=len, default=""))
         return tokens
-    for i, token in enumerate(tokens):
-        if isinstance(token, str):
-            check_length(token)
-            tokens[i] = str.__str__(token)
-        elif isinstance(token, Integral):
-            tokens[i] = int(token)
-        else:
-            raise TypeError(f"a token must be a string or an integer; got {token!r:.60}")
-    return tokens
+    return list(map(plain_word, tokens))
+
+
+def plain_word(token: Any) -> Word:
+    """As a file can hold it, whatever subclass it came as."""
+    if isinstance(token, str):
+        check_length(token)
+        return str.__str__(token)
+    if isinstance(token, Integral):
+        return int(token)
+    if isinstance(token, tuple | list):
+        return tuple(map(plain_word, token))
+    raise TypeError(f"{_KINDS}; got {token!r:.60}")

@@ -77,7 +77,7 @@ class ClusterCheckpoint:
         with np.load(path) as file:
             self._arrays, job = dict(file), json.loads(file["job"].item())
         self._vocabulary = job["vocabulary"]
-        settings = {field.name: job.get(field.name) for field in dataclasses.fields(Settings)}
+        settings = {name: job.get(name, default) for name, default in vars(Settings()).items()}
         self.mark = {name: job[name] for name in ("shards", "corpus")}
         self.mark |= {"settings": settings, "ledger": self._arrays["ledger"].tolist()}
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..corpus.encoded import check_length
+from ..corpus.token_lists import plain_word
 from ..files import BinaryFile
 from ..settings import Settings
 from ..training.start import with_outputs
@@ -146,7 +147,9 @@ def _locks(archive: Archive, part: str) -> Floats:
 
 
 def _keys(keys: list[Any]) -> list[Any]:
-    if not set(map(type, keys)) <= {str, int} or len(set(keys)) != len(keys):
+    if not set(map(type, keys)) <= {str, int}:
+        keys = list(map(plain_word, keys))
+    if len(set(keys)) != len(keys):
         raise ValueError("its words or tags are not distinct strings and integers")
     check_length(max(map(str, keys), key=len, default=""))
     return keys

@@ -1,4 +1,4 @@
-"""gensim's own files. They are pickles, which can run any code as they are opened."""
+"""gensim's own files. They are pickles, so only a caller's trust lets one run code."""
 
 import dataclasses
 import os
@@ -10,10 +10,12 @@ from typing import Any
 import smart_open
 from gensim.utils import SaveLoad
 
-from ..files import BinaryFile, check_writable, replacing
+from ..files import BinaryFile, check_writable, is_replaceable, local_path, replacing
 from ..keyed import conversion
 from ..weights.state import ModelState
 from .attributes import split_sealed
+from .gensim_files import completed, read_safely
+from .inert import stand_in
 from .migrations import moved_name
 from .source import Options, Source
 
@@ -25,21 +27,25 @@ def is_pickle(start: bytes) -> bool:
 def read_pickle(source: Source, options: Options) -> Any:
     """The state of a gensim model or its vectors; or whatever holds objects of ours, as it is."""
     if not options.allow_pickle:
-        raise ValueError(
-            f"{source.name} is a pickle, as gensim's files are, and opening one can run any code. "
-            "If you trust its maker, pass allow_pickle=True or --allow-pickle."
-        )
+        return _state(read_safely(source, options), source)
     if not source.is_path:
-        raise TypeError("gensim's files may come in several parts, so give a path, not a stream")
+        raise TypeError("with allow_pickle=True, give a path, not a stream")
     try:
         found, ours = _unpickle(source.name)
-        if isinstance(found, SaveLoad):  # gensim's own `load` cannot be given an unpickler
+        if ours and isinstance(found, SaveLoad):  # gensim's `load` cannot be given an unpickler
             found._load_specials(source.name, None, *SaveLoad._adapt_by_suffix(source.name))
     except (OSError, MemoryError):
         raise
     except Exception as error:  # unpickling can raise anything
         raise ValueError(f"{source.name} is damaged, or cannot be opened: {error!r}") from error
-    return found if ours else conversion.from_gensim(found)
+    if not ours and conversion.is_gensims(found):
+        found = completed(found, source, options)
+    return found if ours else _state(found, source)
+
+
+def _state(stock: Any, source: Source) -> ModelState:
+    with source.malformed_parts():
+        return conversion.from_gensim(stock, shared=True)
 
 
 class _NeedsJoblib(Exception):
@@ -58,7 +64,10 @@ def _unpickle(path: str, base: Any = pickle.Unpickler, *arguments: Any) -> tuple
             self.ours |= module.partition(".")[0] == "gensim_subword"
             if isinstance(moved := moved_name(module, name), str):
                 return super().find_class("gensim_subword", moved)
-            return moved or super().find_class(module, name)
+            try:
+                return moved or super().find_class(module, name)
+            except (ImportError, AttributeError):  # as with a callback from a script that is gone
+                return stand_in(module, name)
 
     with smart_open.open(path, "rb") as file:
         try:
@@ -74,8 +83,8 @@ def _unpickle(path: str, base: Any = pickle.Unpickler, *arguments: Any) -> tuple
             return _unpickle(path, NumpyUnpickler, None)
 
 
-def write_model(state: ModelState, target: BinaryFile) -> None:
-    save_pickle(conversion.to_gensim(_unsealed(state)), target)
+def write_model(state: ModelState, target: BinaryFile, **options: Any) -> None:
+    save_pickle(conversion.to_gensim(_unsealed(state)), target, **options)
 
 
 def write_vectors(state: ModelState, target: BinaryFile, *args: Any, **options: Any) -> None:
@@ -91,12 +100,13 @@ def save_pickle(stock: SaveLoad, target: BinaryFile, *args: Any, **options: Any)
     """One file, which can be replaced in one step, unless the caller asks gensim for several."""
     if not isinstance(target, str | os.PathLike):
         stock.save(target, *args, **options)
-    elif not args and not {"separately", "sep_limit"} & set(options):
+    elif not is_replaceable(target) or not (args or {"separately", "sep_limit"} & set(options)):
+        whole = {name: options[name] for name in options.keys() - {"separately", "sep_limit"}}
         with replacing(target) as temporary:
-            stock.save(str(temporary), separately=[], **options)
+            stock.save(str(temporary), separately=[], **whole)
     else:
         check_writable(target)
-        path = Path(target).expanduser()
+        path = local_path(target)
         with tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as folder:
             stock.save(str(Path(folder, path.name)), *args, **options)
             for written in sorted(Path(folder).iterdir(), reverse=True):  # the pickle goes last

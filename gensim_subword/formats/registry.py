@@ -33,7 +33,7 @@ OURS = Format(
 )  # fmt: skip
 GENSIM = Format(
     "gensim", (".gensim",), pickles.write_model, pickles.read_pickle, pickles.is_pickle,
-    "a pickle, as gensim's files are, which needs allow_pickle=True", documents=True,
+    "a pickle, as gensim's files are", documents=True,
 )  # fmt: skip
 FASTTEXT = Format(
     "fasttext", (".bin",), facebook.write_facebook, facebook.read_facebook, facebook.is_facebook

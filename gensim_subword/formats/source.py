@@ -34,12 +34,13 @@ class Options:
     with_outputs: bool = True
 
     def __post_init__(self) -> None:
-        if self.mmap not in (None, "r"):
-            raise ValueError(f'mmap must be "r" or None; got {self.mmap!r}')
+        if self.mmap not in (None, "r", "c"):
+            raise ValueError(f'mmap must be "r", "c" or None; got {self.mmap!r}')
         check_encoding(self.encoding)
 
     @property
     def mapped(self) -> bool:
+        """Our own format answers "c", which asks for private arrays, by reading them."""
         return self.mmap == "r"
 
 
@@ -170,7 +171,7 @@ class Source:
 def reading(file: BinaryFile) -> Iterator[Source]:
     with ExitStack() as stack:
         if isinstance(file, str | os.PathLike):
-            name = os.fspath(file)
+            name = os.fspath(file).removeprefix("file://")
             yield Source(stack.enter_context(smart_open.open(name, "rb")), name, is_path=True)
         elif isinstance(file, io.TextIOBase) or not hasattr(file, "read"):
             raise TypeError(f"a model is read from a path or a binary stream; got {file!r:.60}")

@@ -224,7 +224,7 @@ def sort_by_descending_frequency(keyed: KeyedVectors) -> None:
         catch_up()
 
 
-def append(keyed: KeyedVectors, keys: list[Word], rows: Floats) -> None:
+def append(keyed: KeyedVectors, keys: Sequence[Word], rows: Floats) -> None:
     """Add keys to aligned plain vectors. Spare rows are kept, so that few keys cost little."""
     record, old = _record(keyed), keyed.vectors
     size = len(old) + len(rows)

@@ -1,11 +1,12 @@
-"""Stock gensim objects from our state, and our state from them. No array is shared."""
+"""Stock gensim objects from our state, and our state from them."""
 
 import copy
 import dataclasses
 from typing import Any
 
+import gensim.models
 import numpy as np
-from gensim.models import Doc2Vec, FastText, KeyedVectors, Word2Vec
+from gensim.models import KeyedVectors
 from gensim.models.fasttext import FastTextKeyedVectors
 
 from ..corpus.encoded import Word
@@ -29,14 +30,17 @@ from .states import (
 )
 from .tables import as_rows, has_subwords
 
+# Bound before `patch_gensim` can run, as is every use of these names in the package.
+STOCK = {name: getattr(gensim.models, name) for name in ("Word2Vec", "FastText", "Doc2Vec")}
 _HISTORY = [name for name in HISTORY if name != "epoch_losses"]
 _OURS = {"composition", "whole_word_ngram", "reproducible", "encoding", "tokenizer"}
 _SHARED = [name for name in NAMES if name not in _OURS | {"min_n", "max_n", "bucket"}]
+_OF_DOCUMENTS = "dm_concat", "dm_tag_count"
 # What a model has of its own, in gensim or here, and so is not the user's.
 OF_MODELS = {
     *(*NAMES, *HISTORY, "wv", "dv", "syn1neg", "syn1", "cum_table", "layer1_size", "random"),
     *("callbacks", "progress", "hashfxn", "load", "load_fasttext_format", "word_ngrams"),
-    *("dbow_words", "dm_concat", "dm_tag_count"),
+    "dbow_words",
 }
 
 
@@ -65,7 +69,7 @@ def _hashable(word: Word) -> str:
     return word.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
 
 
-def to_gensim(state: ModelState) -> Word2Vec:
+def to_gensim(state: ModelState) -> Any:
     """A model that can go on training. Its kernels cast raw pointers, so the types are exact."""
     # gensim has no workers=-1, and its generator takes a seed of 32 bits.
     settings = state.settings.replace(
@@ -73,10 +77,10 @@ def to_gensim(state: ModelState) -> Word2Vec:
     )
     arguments = {name: getattr(settings, name) for name in _SHARED}
     if state.documents is None:
-        model = (FastText if state.kind == "FastText" else Word2Vec)(**arguments)
+        model = STOCK[state.kind](**{k: v for k, v in arguments.items() if k not in _OF_DOCUMENTS})
     else:
         dm, _ = 1 - arguments.pop("sg"), arguments.pop("null_word")
-        model = Doc2Vec(dm=dm, dbow_words=state.documents.dbow_words, **arguments)
+        model = STOCK[state.kind](dm=dm, dbow_words=state.documents.dbow_words, **arguments)
         fill_documents(model.dv, copy.deepcopy(state.documents), state.attributes)
     model.wv, model.raw_vocab = stock_vectors(state, state.kind == "FastText"), {}
     vars(model).update(state.attributes.get("model", {}))
@@ -95,23 +99,28 @@ def to_gensim(state: ModelState) -> Word2Vec:
     return model
 
 
+def fits_gensim(state: ModelState) -> bool:
+    """Whether `to_gensim` would keep all that the model can answer."""
+    settings = state.settings
+    gensims_rule = settings.composition == "mean" and settings.whole_word_ngram
+    return not settings.bucket or (gensims_rule and state.documents is None)
+
+
 def is_gensims(model: Any) -> bool:
-    return isinstance(model, Word2Vec | KeyedVectors)
+    return isinstance(model, STOCK["Word2Vec"] | KeyedVectors)
 
 
-def from_gensim(model: Any) -> ModelState:
-    """The state of a gensim model, or of its vectors alone."""
+def from_gensim(model: Any, shared: bool = False) -> ModelState:
+    """The state of a gensim model, or of its vectors alone; if `shared`, in its own arrays."""
     if not is_gensims(model):
         raise ValueError(f"expected a gensim model or its vectors; got a {type(model).__name__}")
-    if getattr(model, "dm_concat", 0) and model.dm:
-        raise NotImplementedError("dm_concat=1 is not offered: DM averages or sums its inputs")
     keyed, kind, documents = _aligned_copy(getattr(model, "wv", model)), "Word2Vec", None
     given = {name: getattr(model, name) for name in _SHARED if hasattr(model, name)}
     seen = {name: getattr(model, name, None) for name in _HISTORY}
     attributes = attributes_of(keyed, "wv")
-    if isinstance(model, Word2Vec):
+    if isinstance(model, STOCK["Word2Vec"]):
         attributes["model"] = users_attributes(model, OF_MODELS)
-    if isinstance(model, Doc2Vec):
+    if isinstance(model, STOCK["Doc2Vec"]):
         kind, tagged = "Doc2Vec", _aligned_copy(model.dv)
         documents = documents_of(tagged, model.dbow_words)
         attributes |= attributes_of(tagged, "dv")
@@ -124,7 +133,7 @@ def from_gensim(model: Any) -> ModelState:
         documents=documents,
     )
     state = with_outputs(state, _outputs(model, keyed, state.settings))
-    return dataclasses.replace(copy.deepcopy(state), attributes=attributes)
+    return dataclasses.replace(state if shared else copy.deepcopy(state), attributes=attributes)
 
 
 def _aligned_copy(keyed: KeyedVectors) -> KeyedVectors:

@@ -1,6 +1,6 @@
 """Seeing aligned `KeyedVectors` as a `ModelState`, and filling them from one."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,14 +16,12 @@ from ..weights.state import Attributes, DocumentRows, ModelState
 from .alignment import align, note_order, rows_changed
 from .tables import as_rows, has_subwords, inputs_of, locks_of, set_inputs, set_locks
 
-# gensim's bookkeeping. All that begins with two underscores is too.
-_BOOKKEEPING = {"lifecycle_events"}
 # What gensim's vectors and ours have of their own, and so is not the user's.
 _OF_VECTORS = {
     *("vector_size", "index_to_key", "next_index", "key_to_index", "vectors", "norms", "expandos"),
     *("mapfile_path", "vectors_lockf", "min_n", "max_n", "bucket", "buckets_word", "vectors_vocab"),
     *("vectors_ngrams", "compatible_hash", "vectors_vocab_lockf", "vectors_ngrams_lockf"),
-    *("ngram_table", "tokenizer", "owned_pieces_only", "_derived"),
+    *("ngram_table", "lifecycle_events", "tokenizer", "owned_pieces_only", "_derived"),
 }
 # These columns belong to the vocabulary and the tree, which are stored for themselves.
 _OF_TRAINING = {"count", "sample_int", "code", "point"}
@@ -33,7 +31,7 @@ def users_attributes(owner: Any, own: Collection[str]) -> dict[str, Any]:
     return {
         name: value
         for name, value in vars(owner).items()
-        if name not in own and name not in _BOOKKEEPING and not name.startswith("__")
+        if name not in own and not name.startswith("__")  # those are gensim's bookkeeping
     }
 
 
@@ -116,7 +114,9 @@ def fill_documents(keyed: KeyedVectors, documents: DocumentRows, attributes: Att
     note_order(keyed, anew=True)
 
 
-def _set_keys(keyed: KeyedVectors, keys: list[Word], attributes: Attributes, place: str) -> None:
+def _set_keys(
+    keyed: KeyedVectors, keys: Sequence[Word], attributes: Attributes, place: str
+) -> None:
     keyed.index_to_key, keyed.next_index = list(keys), len(keys)
     keyed.key_to_index = dict(zip(keys, range(len(keys)), strict=True))
     keyed.expandos = {k: np.array(v) for k, v in attributes.get(f"{place}.expandos", {}).items()}

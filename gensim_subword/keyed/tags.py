@@ -6,7 +6,7 @@ import numpy as np
 from gensim.models import KeyedVectors
 
 from ..arrays import Ints
-from ..corpus.documents import Tag
+from ..corpus.documents import Tag, TaggedCorpus
 from ..machine import require_memory
 from ..weights.allocation import start_randomly
 from .alignment import append, indexes_of
@@ -41,3 +41,13 @@ def _new_tags(keyed: KeyedVectors, unknown: Sequence[Tag]) -> list[Tag]:
         first -= 1
     earlier = sorted(tag for tag in numbers if tag < first)  # these had been removed
     return [*earlier, *range(first, stop), *(tag for tag in distinct if isinstance(tag, str))]
+
+
+def count_tags(keyed: KeyedVectors, corpus: TaggedCorpus, rows: Ints) -> None:
+    """gensim's `doc_count` and `word_count`, which it keeps for tags that are strings."""
+    named = np.array([isinstance(tag, str) for tag in corpus.tags], bool)
+    if named.any():
+        lengths = np.repeat(np.diff(corpus.ends(), prepend=-1) - 1, np.diff(corpus.tag_starts))
+        for name, weights in ("word_count", lengths * named), ("doc_count", named):
+            counts = np.bincount(rows, weights, len(keyed)).astype(np.int64)
+            keyed.expandos[name] = keyed.expandos.get(name, 0) + counts

@@ -1,12 +1,14 @@
 """`Doc2Vec`: Le and Mikolov's paragraph vectors."""
 
+import copy
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
+import gensim.models
 import numpy as np
-from gensim.models.doc2vec import TaggedDocument
+from gensim.models.doc2vec import TaggedDocument as TaggedDocument
 
 from ..arrays import Floats, Ints
 from ..corpus.documents import TaggedCorpus, encode_documents, read_documents
@@ -14,26 +16,25 @@ from ..corpus.encoded import EncodedCorpus
 from ..files import PathLike
 from ..formats.attributes import split_sealed
 from ..keyed import alignment, states, tables
-from ..keyed.tags import check_room_for_tags, rows_of_tags
-from ..settings import Settings, whole_number
+from ..keyed.tags import check_room_for_tags, count_tags, rows_of_tags
+from ..settings import Settings, chosen_seed, whole_number
 from ..text.inputs import Text, Texts, as_texts
 from ..text.stand_ins import known_words
 from ..training.documents import infer, with_documents
-from ..training.job import Job
+from ..training.job import Job, Padding
 from ..training.progress import ProgressListener
 from ..vectors.keyed_vectors import KeyedVectors
-from ..vocabulary.counts import TrimRule
+from ..vocabulary.counts import NULL_WORD, TrimRule
 from ..weights.allocation import trainable
 from ..weights.freezing import Locks
 from ..weights.state import Attributes, DocumentRows, ModelState
 from .model import Model
-
-__all__ = ["Doc2Vec", "TaggedDocument"]
+from .word2vec import Word2Vec
 
 _TEXTS_A_BATCH = 10_000
 
 
-class Doc2Vec(Model):
+class Doc2Vec(Word2Vec, gensim.models.Doc2Vec):
     """A stand-in for `gensim.models.Doc2Vec`. `dv` holds a vector for each tag.
 
     A document has `words` and `tags`, as a `TaggedDocument` does. A bare token list, or a line of
@@ -56,20 +57,22 @@ class Doc2Vec(Model):
         dbow_words: int = 0,
         dm_concat: int = 0,
         dm_tag_count: int = 1,
-        *,
+        dv: gensim.models.KeyedVectors | None = None,
+        dv_mapfile: PathLike | None = None,
         comment: str | None = None,
         trim_rule: TrimRule | None = None,
         callbacks: Iterable[Any] = (),
         window: int = 5,
         epochs: int = 10,
         shrink_windows: bool = True,
+        *,
         alpha: float = 0.025,
         min_alpha: float = 0.0001,
         min_count: int = 5,
         max_vocab_size: int | None = None,
         max_final_vocab: int | None = None,
         sample: float = 1e-3,
-        seed: int = 1,
+        seed: int | None = 1,
         workers: int = 3,
         hs: int = 0,
         negative: int = 5,
@@ -88,35 +91,33 @@ class Doc2Vec(Model):
         progress: bool | ProgressListener | None = None,
         checkpoint: PathLike | None = None,
     ) -> None:
-        if dm and dm_concat:
-            raise NotImplementedError("dm_concat=1 is not offered: DM averages or sums its inputs")
+        if dm and dm_concat and subwords:
+            raise ValueError("dm_concat=1 joins whole words' vectors, so it cannot have subwords")
         if not subwords and (min_n, max_n, bucket) != (3, 6, 2_000_000):
             raise ValueError("min_n, max_n and bucket need subwords=True")
         if not subwords:
             min_n = max_n = bucket = 0
         sg = 1 - whole_number("dm", dm, 0, 1)
-        cbow_mean = cbow_mean if dm_mean is None else whole_number("dm_mean", dm_mean, 0, 1)
+        # As in gensim 4, `dm_mean` and `dv_mapfile` have no effect, and an empty `dv` is not used.
+        if dv:
+            self.dv = dv
         self.dbow_words = whole_number("dbow_words", dbow_words, 0, 1) or int(bool(subwords and sg))
         self.comment, self.compute_loss = comment, compute_loss
         settings = Settings(
             sg=sg, min_n=min_n, max_n=max_n, bucket=bucket, vector_size=vector_size, alpha=alpha,
             window=window, min_count=min_count, max_vocab_size=max_vocab_size, sample=sample,
-            seed=seed, workers=workers, min_alpha=min_alpha, hs=hs, negative=negative,
+            seed=chosen_seed(seed), workers=workers, min_alpha=min_alpha, hs=hs, negative=negative,
             ns_exponent=ns_exponent, cbow_mean=cbow_mean, epochs=epochs, sorted_vocab=sorted_vocab,
             batch_words=batch_words, max_final_vocab=max_final_vocab, shrink_windows=shrink_windows,
-            encoding=encoding, tokenizer=tokenizer,
+            encoding=encoding, tokenizer=tokenizer, dm_concat=dm_concat, dm_tag_count=dm_tag_count,
+            null_word=int(bool(dm_concat)),
         )  # fmt: skip
-        super().__init__(
+        self._create(
             settings, documents, corpus_file, trim_rule, callbacks, hashfxn, progress, checkpoint
         )
 
-    @property
-    def dm(self) -> bool:
-        return not self.sg
-
-    @property
-    def dbow(self) -> bool:
-        return bool(self.sg)
+    def __str__(self) -> str:
+        return super(Model, self).__str__()  # gensim's summary of the settings
 
     @property
     def subwords(self) -> bool:
@@ -151,12 +152,13 @@ class Doc2Vec(Model):
         settings, texts = self._own.settings.given(**given), as_texts(documents)
         if not (self.epoch_losses or self.train_count):
             raise RuntimeError("the model is untrained, so it cannot infer; call train() first")
+        settings.check_trainable(self._uses_windows())
         vectors = np.empty((len(texts), settings.vector_size), np.float32)
         for at in range(0, len(texts), _TEXTS_A_BATCH):
             corpus = known_words(self.wv, texts[at : at + _TEXTS_A_BATCH], self.tokenizer)
             indexes, state = alignment.indexes_of(self.wv, corpus.words), self._view()
             job = Job.of(replace(state, settings=settings), corpus, indexes, self._noise(state))
-            vectors[at : at + _TEXTS_A_BATCH] = infer(job)
+            vectors[at : at + _TEXTS_A_BATCH] = infer(job, self._padding())
         return vectors
 
     def similarity_unseen_docs(
@@ -182,7 +184,8 @@ class Doc2Vec(Model):
 
     def _start_empty(self, settings: Settings) -> None:
         super()._start_empty(settings)
-        self.dv = KeyedVectors(settings.vector_size)
+        if "dv" not in vars(self):
+            self.dv = KeyedVectors(settings.vector_size)
         tables.set_locks(self.dv, Locks.none())
 
     def _attributes(self) -> Attributes:
@@ -215,9 +218,17 @@ class Doc2Vec(Model):
         check_room_for_tags(self.dv, corpus.tags)
         return corpus
 
-    def _build_vocab(self, *arguments: Any) -> EncodedCorpus:
-        self._rows_of_tags(corpus := super()._build_vocab(*arguments))
-        return corpus
+    def _note_corpus(self, corpus: EncodedCorpus) -> None:
+        super()._note_corpus(corpus)
+        rows = self._rows_of_tags(corpus)
+        assert isinstance(corpus, TaggedCorpus)
+        count_tags(self.dv, corpus, rows)
+
+    def reset_from(self, other_model: Any) -> None:
+        """Take another model's words and tags, with new weights."""
+        super().reset_from(other_model)
+        rows_of_tags(self.dv, other_model.dv.index_to_key, self.seed)
+        self.dv.expandos = copy.deepcopy(other_model.dv.expandos)
 
     def _rows_of_tags(self, corpus: EncodedCorpus) -> Ints:
         if not isinstance(corpus, TaggedCorpus):
@@ -229,8 +240,29 @@ class Doc2Vec(Model):
             raise NotImplementedError("Doc2Vec repeats itself only with workers=1")
         self.dv.vectors = trainable(self.dv.vectors)
         rows = self._rows_of_tags(corpus)
-        return with_documents(super()._job(state, corpus, indexes), self._documents(), rows)
+        return with_documents(
+            super()._job(state, corpus, indexes), self._documents(), rows, self._padding()
+        )
+
+    def _uses_windows(self) -> bool:
+        return bool(self.dbow_words) if self.sg else not self.dm_concat
+
+    def _padding(self) -> Padding | None:
+        if not self._own.settings.concatenates:
+            return None
+        if NULL_WORD not in self.wv.key_to_index:
+            raise ValueError("dm_concat=1 needs the null word in wv; call add_null_word()")
+        row, locks = (
+            int(alignment.indexes_of(self.wv, [NULL_WORD])[0]),
+            tables.locks_of(self.wv).words,
+        )
+        return row, locks[row % len(locks)]
 
     def _rows_changed(self) -> None:
         super()._rows_changed()
         alignment.rows_changed(self.dv)
+
+
+def __getattr__(name: str) -> Any:
+    """The other names of gensim's module."""
+    return getattr(gensim.models.doc2vec, name)

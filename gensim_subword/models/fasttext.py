@@ -3,15 +3,22 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import gensim.models
+
 from ..corpus.text_files import TextSource
-from ..files import PathLike
-from ..settings import Settings
+from ..files import BinaryFile, PathLike
+from ..formats import registry
+from ..formats.facebook import write_facebook
+from ..formats.source import Options
+from ..keyed.conversion import from_gensim
+from ..settings import Settings, chosen_seed
 from ..training.progress import ProgressListener
 from ..vocabulary.counts import TrimRule
 from .model import Corpus, Model
+from .word2vec import Word2Vec
 
 
-class FastText(Model):
+class FastText(Word2Vec, gensim.models.FastText):
     """A drop-in for `gensim.models.FastText`: its arguments, in its order, with its meaning.
 
     Given a corpus, the constructor builds the vocabulary and trains. Beyond gensim's arguments:
@@ -42,7 +49,7 @@ class FastText(Model):
         max_vocab_size: int | None = None,
         word_ngrams: int = 1,
         sample: float = 1e-3,
-        seed: int = 1,
+        seed: int | None = 1,
         workers: int = 3,
         min_alpha: float = 0.0001,
         negative: int = 5,
@@ -75,12 +82,55 @@ class FastText(Model):
             sg=sg, null_word=null_word, min_n=min_n, max_n=max_n, bucket=bucket,
             composition=composition, whole_word_ngram=whole_word_ngram, reproducible=reproducible,
             vector_size=vector_size, alpha=alpha, window=window, min_count=min_count,
-            max_vocab_size=max_vocab_size, sample=sample, seed=seed, workers=workers,
+            max_vocab_size=max_vocab_size, sample=sample, seed=chosen_seed(seed), workers=workers,
             min_alpha=min_alpha, hs=hs, negative=negative, ns_exponent=ns_exponent,
             cbow_mean=cbow_mean, epochs=epochs, sorted_vocab=sorted_vocab, batch_words=batch_words,
             max_final_vocab=max_final_vocab, shrink_windows=shrink_windows, encoding=encoding,
             tokenizer=tokenizer,
         )  # fmt: skip
-        super().__init__(
+        self._create(
             settings, sentences, corpus_file, trim_rule, callbacks, hashfxn, progress, checkpoint
         )
+
+    @classmethod
+    def load_fasttext_format(cls, model_file: BinaryFile, encoding: str = "utf8") -> "FastText":
+        """gensim's deprecated name for `load_facebook_model`."""
+        return load_facebook_model(model_file, encoding)
+
+    def load_binary_data(self, encoding: str = "utf8") -> None:
+        """gensim's deprecated call: become the model in the .bin that `file_name` names."""
+        self._take(load_facebook_model(self.file_name, encoding).to_state())
+
+
+def load_facebook_model(
+    path: BinaryFile, encoding: str = "utf-8", *, mmap: str | None = None
+) -> FastText:
+    """Open fastText's .bin as a `FastText` that can go on training."""
+    return FastText.from_state(
+        registry.read(path, Options(mmap, False, encoding), registry.FASTTEXT)
+    )
+
+
+def load_facebook_vectors(
+    path: BinaryFile, encoding: str = "utf-8", *, mmap: str | None = None
+) -> Any:
+    """Open the vectors of fastText's .bin, without the weights that only training needs."""
+    options = Options(mmap, False, encoding, with_outputs=False)
+    return FastText.from_state(registry.read(path, options, registry.FASTTEXT)).wv
+
+
+def save_facebook_model(
+    model: Any,
+    path: BinaryFile,
+    encoding: str = "utf-8",
+    lr_update_rate: int = 100,
+    word_ngrams: int = 1,
+) -> None:
+    """Write a model, ours or gensim's, as fastText's .bin."""
+    state = model.to_state() if isinstance(model, Model) else from_gensim(model)
+    write_facebook(state, path, encoding, lr_update_rate, word_ngrams)
+
+
+def __getattr__(name: str) -> Any:
+    """The other names of gensim's module."""
+    return getattr(gensim.models.fasttext, name)

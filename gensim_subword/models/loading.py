@@ -1,12 +1,10 @@
-"""Opening a model file of any kind, and gensim's three functions for fastText's files."""
+"""Opening a model file of any kind."""
 
 from typing import Any
 
 from ..files import BinaryFile
 from ..formats import registry
-from ..formats.facebook import write_facebook
 from ..formats.source import Options
-from ..keyed.conversion import from_gensim
 from ..weights.state import ModelState
 from .doc2vec import Doc2Vec
 from .fasttext import FastText
@@ -23,11 +21,11 @@ def load(
     allow_pickle: bool = False,
     encoding: str = "utf-8",
 ) -> Any:
-    """Open a model: ours, fastText's .bin, or word2vec's text or binary, compressed or not.
+    """Open a model: ours, gensim's, fastText's .bin or word2vec's, compressed or not.
 
     mmap: "r" maps our format or a .bin, so that processes share it and little is held in memory.
-    allow_pickle: also open gensim's own files, pickles of this package's objects, and attributes
-        that had to be pickled. A pickle can run any code, so trust its maker.
+    allow_pickle: also open pickles of this package's objects, and attributes that are not plain
+        data. A pickle can run any code, so trust its maker.
     encoding: of the words in fastText's and word2vec's files.
     """
     found = registry.read(path, Options(mmap, allow_pickle, encoding))
@@ -44,32 +42,3 @@ def load_model(path: BinaryFile, allow_pickle: bool, encoding: str = "utf-8") ->
     if not isinstance(model, Model):
         raise ValueError(f"{path} holds a {type(model).__name__}, and not a model")
     return model
-
-
-def load_facebook_model(
-    path: BinaryFile, encoding: str = "utf-8", *, mmap: str | None = None
-) -> FastText:
-    """Open fastText's .bin as a `FastText` that can go on training."""
-    return FastText.from_state(
-        registry.read(path, Options(mmap, False, encoding), registry.FASTTEXT)
-    )
-
-
-def load_facebook_vectors(
-    path: BinaryFile, encoding: str = "utf-8", *, mmap: str | None = None
-) -> Any:
-    """Open the vectors of fastText's .bin, without the weights that only training needs."""
-    options = Options(mmap, False, encoding, with_outputs=False)
-    return FastText.from_state(registry.read(path, options, registry.FASTTEXT)).wv
-
-
-def save_facebook_model(
-    model: Any,
-    path: BinaryFile,
-    encoding: str = "utf-8",
-    lr_update_rate: int = 100,
-    word_ngrams: int = 1,
-) -> None:
-    """Write a model, ours or gensim's, as fastText's .bin."""
-    state = model.to_state() if isinstance(model, Model) else from_gensim(model)
-    write_facebook(state, path, encoding, lr_update_rate, word_ngrams)

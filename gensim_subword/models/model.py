@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import itertools
 import logging
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -15,7 +16,7 @@ from ..corpus.encoded import EncodedCorpus, Word
 from ..corpus.text_files import TextSource, encode_files
 from ..corpus.token_lists import Sentences, encode_sentences
 from ..files import BinaryFile, PathLike
-from ..formats import migrations, native, registry
+from ..formats import migrations, native, pickles, registry
 from ..formats.archive import Archive
 from ..formats.attributes import restore_attributes, split_sealed, store_attributes
 from ..formats.checkpoint import Checkpoint
@@ -29,10 +30,12 @@ from ..training import start
 from ..training.backend import Backend
 from ..training.backends import backend_for
 from ..training.job import Job
+from ..training.likelihood import log_likelihoods
 from ..training.progress import Progress, ProgressListener
 from ..vectors.keyed_vectors import KeyedVectors
 from ..vectors.subword_vectors import SubwordVectors
-from ..vocabulary.counts import TokenCounts, TrimRule, Vocabulary
+from ..vocabulary.counts import NULL_WORD, TokenCounts, TrimRule, Vocabulary
+from ..vocabulary.huffman import Tree
 from ..vocabulary.sampling import Noise, keep_thresholds, noise_shares
 from ..weights.freezing import Locks
 from ..weights.ngram_table import NgramTable
@@ -58,15 +61,18 @@ class _Private:
     sealed: Attributes = dataclasses.field(default_factory=dict)
     # What `build_vocab` read from a corpus that may be readable only once, until `train` takes it.
     unused: tuple[object, EncodedCorpus] | None = None
+    scanned: EncodedCorpus | None = None  # from `scan_vocab`, until `prepare_vocab`
 
 
-class Model:
+class Model(gensim.models.Word2Vec):
     """`wv`, `syn1neg` and `syn1` are the weights, as in gensim, and are trained where they are.
 
     Settings and history are attributes too: `model.window`, `model.corpus_count` and the like.
+    It inherits gensim's class for `isinstance`, and overrides all of it that counts or trains.
     """
 
     _KIND: str
+    _saves_as = registry.OURS  # `patch_gensim` changes it
     comment: str | None = None
     compute_loss = False  # it always is
     callbacks: Sequence[Any] = ()
@@ -76,7 +82,7 @@ class Model:
     syn1neg: Floats | None
     syn1: Floats | None
 
-    def __init__(
+    def _create(
         self,
         settings: Settings,
         sentences: Corpus,
@@ -87,7 +93,6 @@ class Model:
         progress: bool | ProgressListener | None,
         checkpoint: PathLike | None,
     ) -> None:
-        settings.check_trainable()
         self._start_empty(settings)
         self.callbacks, self.hashfxn, self.progress = (
             checked_callbacks(callbacks),
@@ -95,6 +100,7 @@ class Model:
             progress,
         )
         if sentences is not None or corpus_file is not None:
+            settings.check_trainable(self._uses_windows())
             store = None if checkpoint is None else Checkpoint(checkpoint)
             corpus = self._build_vocab(sentences, corpus_file, settings, False, trim_rule, False)
             if not can_change(sentences, bool(self.callbacks)):
@@ -105,12 +111,16 @@ class Model:
                 "trim_rule, callbacks and checkpoint apply only to a corpus given with them; "
                 "pass them to build_vocab() and train()"
             )
+        self.add_lifecycle_event("created", params=str(self))
 
     # Attributes
 
     def __getattr__(self, name: str) -> Any:
         if name in NAMES or name in HISTORY:
             return getattr(self._own.settings if name in NAMES else self._own.history, name)
+        if name == "random":  # training does not draw from it
+            self.random = np.random.RandomState(self.seed % 2**32)
+            return self.random
         if name != "_own" and name in self._own.sealed.get("model", ()):
             raise AttributeError(f"{name} was saved as a pickle; load with allow_pickle=True")
         raise AttributeError(f"this {type(self).__name__} has no attribute {name!r}")
@@ -122,7 +132,7 @@ class Model:
             setattr(self._own.history, name, value)
         else:
             if name in OUTPUT_NAMES:
-                self._own.outputs.note_assignment(vars(self), name, value)
+                self._own.outputs.note_assignment(self.__dict__, name, value)
             super().__setattr__(name, value)
             if name == "wv" and isinstance(value, gensim.models.KeyedVectors):
                 self._fit_settings()
@@ -133,6 +143,9 @@ class Model:
     def __repr__(self) -> str:
         details = f"vocab={len(self.wv)}, vector_size={self.vector_size}, alpha={self.alpha}"
         return f"{type(self).__name__}<{details}>"
+
+    def __str__(self) -> str:
+        return repr(self)
 
     def _fit_settings(self) -> None:
         self._own.settings = states.fitted(self._own.settings, tables.ngram_table_of(self.wv))
@@ -152,7 +165,7 @@ class Model:
 
     @property
     def layer1_size(self) -> int:
-        return self._own.settings.vector_size
+        return self._own.settings.layer1_size
 
     @property
     def cum_table(self) -> Ints | None:
@@ -216,13 +229,13 @@ class Model:
         opened, sealed = split_sealed(state.attributes)
         history = dataclasses.replace(state.history, epoch_losses=[*state.history.epoch_losses])
         states.fill_words(self.wv, dataclasses.replace(state, attributes=opened))
-        vars(self).update(opened.get("model", {}))
+        self.__dict__.update(opened.get("model", {}))
         self._own = _Private(state.settings, history, Outputs(alignment.row_words(self.wv)), sealed)
         self._set_outputs(state.outputs)
         self._follow_words()
 
     def _set_outputs(self, outputs: OutputRows) -> None:
-        self._own.outputs.set_rows(vars(self), outputs, self._own.settings)
+        self._own.outputs.set_rows(self.__dict__, outputs, self._own.settings)
 
     def _aligned(self) -> ModelState:
         alignment.align(self.wv)
@@ -231,7 +244,7 @@ class Model:
     def _view(self) -> ModelState:
         """It costs no more in a large model. `wv` must be aligned, if only for the words in use."""
         self._follow_words()
-        own, outputs = self._own, self._own.outputs.rows(vars(self))
+        own, outputs = self._own, self._own.outputs.rows(self.__dict__)
         rest = {"outputs": outputs, "history": own.history, "documents": self._documents()}
         state = states.state_of(self.wv, own.outputs.words, self._KIND, own.settings, **rest)
         own.settings = state.settings
@@ -242,7 +255,7 @@ class Model:
         alignment.follow(self.wv, self, Model._follow_words)
         if own.sealed.get("wv.expandos") and words != own.outputs.words:
             own.sealed = own.sealed | {"wv.expandos": {}}  # unopened, they cannot follow
-        own.outputs.follow(vars(self), words, own.settings, self._KIND)
+        own.outputs.follow(self.__dict__, words, own.settings, self._KIND)
 
     # The vocabulary
 
@@ -266,10 +279,16 @@ class Model:
         *,
         min_count: int | None = None,
         sample: float | None = None,
+        dry_run: bool = False,
     ) -> None:
         """Choose the words and start the weights or, with `update`, add to what was learned."""
         settings = self._own.settings.given(min_count=min_count, sample=sample)
+        if dry_run:
+            self.scan_vocab(corpus_iterable, corpus_file, trim_rule=trim_rule)
+            self.prepare_vocab(update, keep_raw_vocab, trim_rule, min_count, sample, dry_run)
+            return
         self._build_vocab(corpus_iterable, corpus_file, settings, update, trim_rule, keep_raw_vocab)
+        self.add_lifecycle_event("build_vocab", update=update, trim_rule=str(trim_rule))
 
     def build_vocab_from_freq(
         self,
@@ -284,6 +303,77 @@ class Model:
         seen = TokenCounts.of_counts(word_freq)
         self._adopt(seen, self._own.settings, update, trim_rule, keep_raw_vocab)
         self.corpus_count = corpus_count or 0
+
+    def scan_vocab(
+        self,
+        corpus_iterable: Corpus = None,
+        corpus_file: TextSource | None = None,
+        progress_per: int = 10000,
+        workers: int | None = None,
+        trim_rule: TrimRule | None = None,
+    ) -> tuple[int, int]:
+        """`build_vocab`'s first step: count into `raw_vocab`. Returns the words and sentences."""
+        corpus = self._own.scanned = self.read_corpus(corpus_iterable, corpus_file)
+        seen = TokenCounts.of_corpus(corpus, self.max_vocab_size, trim_rule)
+        self.raw_vocab = dict(zip(seen.words, seen.counts.tolist(), strict=True))
+        return corpus.total_words, corpus.sentences
+
+    def prepare_vocab(
+        self,
+        update: bool = False,
+        keep_raw_vocab: bool = False,
+        trim_rule: TrimRule | None = None,
+        min_count: int | None = None,
+        sample: float | None = None,
+        dry_run: bool = False,
+    ) -> dict[str, int]:
+        """Its second step: choose the words from `raw_vocab`, or with `dry_run` only report."""
+        settings = self._own.settings.given(min_count=min_count, sample=sample)
+        seen, scanned = TokenCounts.of_counts(self.raw_vocab), self._own.scanned
+        report = seen.report(settings, trim_rule)
+        logger.info("the vocabulary's plan: %s", report)
+        self.effective_min_count = seen.min_count(settings)
+        if not dry_run:
+            self._check_update(update)
+            self._adopt(seen, settings, update, trim_rule, keep_raw_vocab)
+            if scanned is not None:
+                self._note_corpus(scanned)
+        return report
+
+    def prepare_weights(self, update: bool = False) -> None:
+        (self.update_weights if update else self.init_weights)()
+
+    def init_weights(self) -> None:
+        """Start the output weights afresh. As in gensim, words that have vectors keep them."""
+        self._set_outputs(OutputRows())
+        self._set_outputs(start.with_every_loss(self._aligned()))
+
+    def update_weights(self) -> None:
+        """Give rows to the words that have none. Any other use of the model does so too."""
+        self._check_update(True)
+        self._set_outputs(start.with_every_loss(self._aligned()))
+
+    def create_binary_tree(self) -> None:
+        """Build hierarchical softmax's tree from the words' counts as they now are."""
+        state = self._aligned()
+        self._own.outputs.tree = Tree.build(state.vocabulary.counts)
+
+    def add_null_word(self) -> None:
+        if NULL_WORD not in self.wv.key_to_index:
+            self.wv.index_to_key.append(NULL_WORD)
+            self._aligned()
+            self.wv.set_vecattr(NULL_WORD, "count", 1)
+
+    def reset_from(self, other_model: Any) -> None:
+        """Take another model's words, with new weights."""
+        alignment.align(keyed := other_model.wv)
+        vocabulary = states.vocabulary_of(keyed, list(keyed.index_to_key), other_model.sample)
+        self._take(start.new_model(self._KIND, self._own.settings, vocabulary))
+        self.corpus_count = other_model.corpus_count
+        self.corpus_total_words = other_model.corpus_total_words
+
+    def _note_corpus(self, corpus: EncodedCorpus) -> None:
+        self.corpus_count, self.corpus_total_words = corpus.sentences, corpus.total_words
 
     def _check_update(self, update: bool) -> None:
         if update and not len(self.wv):
@@ -318,7 +408,7 @@ class Model:
         corpus = self.read_corpus(sentences, files)
         seen = TokenCounts.of_corpus(corpus, settings.max_vocab_size, trim_rule)
         self._adopt(seen, settings, update, trim_rule, keep_raw_vocab)
-        self.corpus_count, self.corpus_total_words = corpus.sentences, corpus.total_words
+        self._note_corpus(corpus)
         repeatable = isinstance(files, str | os.PathLike) or is_plain(sentences)
         self._own.unused = (
             None if repeatable else (files if sentences is None else sentences, corpus)
@@ -349,7 +439,7 @@ class Model:
             state = start.new_model(self._KIND, settings, vocabulary)
             self._take(dataclasses.replace(state, locks=locks, attributes=self._own.sealed))
         self._own.outputs.noise = Noise(noise_shares(vocabulary.counts, settings.ns_exponent))
-        self.effective_min_count = seen.min_count(settings)
+        self.effective_min_count, self._own.scanned = seen.min_count(settings), None
         self.raw_vocab = dict(
             zip(seen.words, seen.counts.tolist() if keep_raw_vocab else [], strict=False)
         )
@@ -387,10 +477,13 @@ class Model:
         if not len(self.wv):
             raise RuntimeError("the model has no vocabulary: call build_vocab() before train()")
         store = Checkpoint(checkpoint) if isinstance(checkpoint, str | os.PathLike) else checkpoint
+        settings.check_trainable(self._uses_windows())
         self._own.settings = settings
-        return self._train(
+        trained, read = self._train(
             corpus_iterable, corpus_file, callbacks, store, sentences, words, report_delay
         )
+        self.add_lifecycle_event("train", msg=f"trained on {trained} words of {read}")
+        return trained, read
 
     def _train(
         self, sentences: Corpus, files: TextSource | None, callbacks: Sequence[Any], *options: Any
@@ -413,13 +506,16 @@ class Model:
             return Run(self, read, changing, *steps, listener, callbacks, *options).train()
 
     def _backend(self, corpus: EncodedCorpus) -> Backend:
-        self._own.settings.check_trainable()
+        self._own.settings.check_trainable(self._uses_windows())
         indexes = alignment.indexes_of(self.wv, corpus.words)
         state = start.made_trainable(self._view())
         tables.set_inputs(self.wv, state.inputs)
         alignment.note_order(self.wv)
         self._set_outputs(state.outputs)
         return backend_for(self._job(state, corpus, indexes))
+
+    def _uses_windows(self) -> bool:
+        return True
 
     def _job(self, state: ModelState, corpus: EncodedCorpus, indexes: Ints) -> Job:
         return Job.of(state, corpus, indexes, self._noise(state))
@@ -479,6 +575,28 @@ class Model:
         """The total cost of the epochs finished so far in the latest `train()` call."""
         return self._own.history.running_training_loss
 
+    def score(
+        self,
+        sentences: Sentences,
+        total_sentences: int = 1_000_000,
+        chunksize: int = 100,
+        queue_factor: int = 2,
+        report_delay: float = 1,
+    ) -> Floats:
+        """The log-likelihood of each sentence, up to `total_sentences`. It needs `hs=1`."""
+        if not len(self.wv):
+            raise RuntimeError("the model has no vocabulary: call build_vocab() first")
+        corpus = encode_sentences(
+            itertools.islice(sentences, int(total_sentences)), self.tokenizer, lambda _: None
+        )
+        indexes, state = alignment.indexes_of(self.wv, corpus.words), self._view()
+        if not self.hs or state.outputs.syn1 is None or state.settings.concatenates:
+            raise RuntimeError("score needs a model trained with hs=1, and without dm_concat")
+        start.with_every_loss(state)  # it checks the widths, which the kernel trusts
+        words = np.concatenate([[-1], indexes])[corpus.tokens]
+        ends = np.cumsum(words >= 0)[corpus.tokens == 0]
+        return log_likelihoods(state, tables.as_rows(self.wv.vectors), words[words >= 0], ends)
+
     def predict_output_word(
         self, context_words_list: Sequence[Word], topn: int = 10
     ) -> list[tuple[Word, float]] | None:
@@ -488,7 +606,7 @@ class Model:
         words = [word for word in context_words_list if word in self.wv]
         alignment.indexes_of(self.wv, words)
         self._follow_words()
-        if not self.negative or (rows := self._own.outputs.rows(vars(self)).syn1neg) is None:
+        if not self.negative or (rows := self._own.outputs.rows(self.__dict__).syn1neg) is None:
             raise RuntimeError("predict_output_word needs a model trained with negative > 0")
         if not words:
             logger.warning("no word of the context has a vector")
@@ -530,13 +648,29 @@ class Model:
         ignore: Iterable[str] = (),
         pickle_protocol: int | None = None,
     ) -> None:
-        """Write one file, with all that training needs. `ignore` names attributes to leave out."""
+        """Write one file, with all that training needs. `ignore` names attributes to leave out.
+
+        Under `patch_gensim` it writes gensim's files, if those can hold the model.
+        """
+        self.add_lifecycle_event("saving", fname_or_handle=str(fname_or_handle))
         state, ignored = self.to_state(), set(ignore or ())
         kept = {
             place: {name: value for name, value in named.items() if name not in ignored}
             for place, named in state.attributes.items()
         }
-        native.write_native(dataclasses.replace(state, attributes=kept), fname_or_handle)
+        state = dataclasses.replace(state, attributes=kept)
+        if self._saves_as is registry.GENSIM and conversion.fits_gensim(state):
+            options = {"separately": separately, "sep_limit": sep_limit or 10 * 2**20}
+            pickles.write_model(state, fname_or_handle, ignore=ignored, **options)
+        else:
+            native.write_native(state, fname_or_handle)
+
+    def _save_specials(self, *_: Any) -> list[Any]:
+        """Inside one of gensim's objects that is being saved, a model is simply pickled."""
+        return []
+
+    def _load_specials(self, *_: Any) -> None:
+        pass
 
     @classmethod
     def load(
@@ -549,11 +683,13 @@ class Model:
     ) -> Self:
         """Like `gensim_subword.load`, for a file that holds this kind of model."""
         found = registry.read(fname, Options(mmap, allow_pickle, encoding))
-        if isinstance(found, cls):
+        if isinstance(found, cls) and found._KIND == cls._KIND:
             return found
         if not isinstance(found, ModelState | Model):
             raise ValueError(f"{fname} holds a {type(found).__name__}; open it with load(path)")
-        return cls.from_state(found.to_state() if isinstance(found, Model) else found)
+        model = cls.from_state(found.to_state() if isinstance(found, Model) else found)
+        model.add_lifecycle_event("loaded", fname=str(fname))
+        return model
 
     def save_facebook(self, path: BinaryFile, encoding: str | None = None) -> None:
         """Write fastText's .bin, compressed if the name says so."""
@@ -568,13 +704,15 @@ class Model:
     @classmethod
     def from_gensim(cls: type[Self], model: Any) -> Self:
         """A copy of a gensim model, or of its vectors alone, which can go on training."""
+        if isinstance(model, Model):
+            return cls.from_state(copy.deepcopy(model.to_state()))
         return cls.from_state(conversion.from_gensim(model))
 
     def __copy__(self: Self) -> Self:
         shallow = object.__new__(type(self))
         parts = {name: copy.copy(getattr(self._own, name)) for name in ("history", "outputs")}
         own = dataclasses.replace(self._own, **parts)
-        vars(shallow).update(vars(self), _own=own)
+        shallow.__dict__.update(self.__dict__, _own=own)
         return shallow
 
     def __getstate__(self) -> dict[str, Any]:
@@ -589,7 +727,9 @@ class Model:
         native.pack_outputs(state.outputs, archive)
         store_attributes(self._own.sealed, archive)
         rest = {
-            name: value for name, value in vars(self).items() if name not in ("_own", *OUTPUT_NAMES)
+            name: value
+            for name, value in self.__dict__.items()
+            if name not in ("_own", *OUTPUT_NAMES)
         }
         return {
             "file": native.to_bytes(archive),
@@ -597,6 +737,10 @@ class Model:
         }
 
     def __setstate__(self, pickled: dict[str, Any]) -> None:
+        if not pickled.keys() & {"file", "_settings"}:  # a stock model, under `patch_gensim`
+            object.__setattr__(self, "__class__", conversion.STOCK[self._KIND])
+            self.__dict__.update(pickled)
+            return
         sealed: Attributes = {}
         if "_settings" in pickled:
             settings, history, outputs, attributes = migrations.pickled_model(pickled)
@@ -607,7 +751,7 @@ class Model:
                 History(**archive.fields["history"]),
             )
             outputs, sealed = native.unpack_outputs(archive), restore_attributes(archive, False)
-        vars(self).update(attributes)
+        self.__dict__.update(attributes)
         for keyed in attributes.get("wv"), attributes.get("dv"):
             if type(keyed) is gensim.models.KeyedVectors:
                 keyed.__class__ = KeyedVectors

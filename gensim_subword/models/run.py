@@ -193,7 +193,7 @@ def check_learnable(words: int, longest_sentence: int, job: Job | None = None) -
         reason = "the corpus has no words; if it is an iterator, it may have been read already"
     elif job is not None and not len(job.network.words):
         reason = "no word of the corpus is in the vocabulary"
-    elif longest_sentence < 2:
+    elif longest_sentence < 2 and (job is None or job.documents is None):
         reason = "every sentence is one token, with no context; is the text split into words?"
     else:
         return

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import gensim.models
+
 from ..corpus.text_files import TextSource
 from ..files import PathLike
-from ..settings import Settings
+from ..settings import Settings, chosen_seed
 from ..training.progress import ProgressListener
 from ..vocabulary.counts import TrimRule
 from .model import Corpus, Model
@@ -30,7 +32,7 @@ class Word2Vec(Model):
         min_count: int = 5,
         max_vocab_size: int | None = None,
         sample: float = 1e-3,
-        seed: int = 1,
+        seed: int | None = 1,
         workers: int = 3,
         min_alpha: float = 0.0001,
         sg: int = 0,
@@ -60,12 +62,17 @@ class Word2Vec(Model):
         settings = Settings(
             min_n=0, max_n=0, bucket=0, sg=sg, null_word=null_word, reproducible=reproducible,
             vector_size=vector_size, alpha=alpha, window=window, min_count=min_count,
-            max_vocab_size=max_vocab_size, sample=sample, seed=seed, workers=workers,
+            max_vocab_size=max_vocab_size, sample=sample, seed=chosen_seed(seed), workers=workers,
             min_alpha=min_alpha, hs=hs, negative=negative, ns_exponent=ns_exponent,
             cbow_mean=cbow_mean, epochs=epochs, sorted_vocab=sorted_vocab, batch_words=batch_words,
             max_final_vocab=max_final_vocab, shrink_windows=shrink_windows, encoding=encoding,
             tokenizer=tokenizer,
         )  # fmt: skip
-        super().__init__(
+        self._create(
             settings, sentences, corpus_file, trim_rule, callbacks, hashfxn, progress, checkpoint
         )
+
+
+def __getattr__(name: str) -> Any:
+    """The other names of gensim's module."""
+    return getattr(gensim.models.word2vec, name)

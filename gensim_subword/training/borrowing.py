@@ -31,7 +31,7 @@ class Borrowing:
         words, nodes = objective.indexes[_busiest(job.centres)], _busiest(job.node_uses)
         targets = words[: len(words) * bool(objective.negative)]
         inputs = padded_zeros(len(words), network.width)
-        outputs = padded_zeros(len(targets) + len(nodes), network.width)
+        outputs = padded_zeros(len(targets) + len(nodes), network.output_width)
         self._loans = [
             (own, words.astype(np.int64), inputs),
             (syn1neg, targets.astype(np.int64), outputs[: len(targets)]),

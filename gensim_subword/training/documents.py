@@ -14,31 +14,35 @@ from ..simd.rows import PART
 from ..weights.allocation import new_rows
 from ..weights.state import DocumentRows
 from .backend import STOP, is_brief, run_kernels
-from .job import Documents, Job
+from .job import Documents, Job, Padding
 from .paragraphs import dm_window, infer_documents
 from .schedule import affordable_length
 from .tuning import DBOW_TAG_RATE, DM_TAG_RATE
 from .workspace import new_task
 
 
-def with_documents(job: Job, documents: DocumentRows, rows: Ints) -> Job:
+def with_documents(job: Job, documents: DocumentRows, rows: Ints, padding: Padding | None) -> Job:
     """`rows` has the row of each of the corpus's tags."""
     assert isinstance(job.corpus, TaggedCorpus)
     if documents.vectors.shape[1] != job.network.width:
         raise ValueError(f"dv.vectors must have {job.network.width} columns, as wv's have")
     tags = _as_parts(rows, documents.locks[rows % len(documents.locks)], job.settings)
-    listed = Documents(documents.vectors, job.corpus.ends(), job.corpus.tag_starts, tags)
+    listed = Documents(documents.vectors, job.corpus.ends(), job.corpus.tag_starts, tags, padding)
+    _check_tag_counts(listed, job.settings)
     return replace(job, documents=listed, dbow_words=bool(job.settings.sg and documents.dbow_words))
 
 
-def infer(job: Job) -> Floats:
+def infer(job: Job, padding: Padding | None) -> Floats:
     """A vector for each sentence of the job's corpus. The model is only read."""
     settings, corpus, network = job.settings, job.corpus, job.network
     if not all(map(len, compress(network.outputs, (settings.negative, settings.hs)))):
         raise RuntimeError("the model has no output weights, so it cannot infer; train it again")
     vectors, places = new_rows(corpus.sentences, network.width), np.arange(corpus.sentences + 1)
     ends = np.flatnonzero(corpus.tokens == 0)
-    batch = Documents(vectors, ends, places, _as_parts(places[:-1], 1, settings))
+    batch = Documents(vectors, ends, places, _as_parts(places[:-1], 1, settings), padding)
+    _check_tag_counts(batch, settings)
+    if any(len(rows) and rows.shape[1] != network.output_width for rows in network.outputs):
+        raise ValueError("the output weights do not fit the model's settings, so it cannot infer")
     inputs, outputs = tuple(map(read_only, network.inputs)), tuple(map(read_only, network.outputs))
     job = replace(job, network=network._replace(inputs=inputs, outputs=outputs), documents=batch)
     key = np.random.SeedSequence(settings.seed).generate_state(1, np.uint64)[0]
@@ -57,8 +61,19 @@ def infer(job: Job) -> Floats:
     return vectors
 
 
+def _check_tag_counts(documents: Documents, settings: Settings) -> None:
+    """gensim skips such a document in silence."""
+    counts = np.diff(documents.starts)
+    if settings.concatenates and len(wrong := np.flatnonzero(counts != settings.dm_tag_count)):
+        raise ValueError(
+            f"with dm_concat=1 every document needs dm_tag_count={settings.dm_tag_count} tags, "
+            f"and document {wrong[0]} has {counts[wrong[0]]}"
+        )
+
+
 def _as_parts(rows: Ints, locks: Floats | int, settings: Settings) -> np.ndarray:
     parts = np.empty(len(rows), PART)
     parts["row"], parts["weight"] = rows, 1
-    parts["rate"] = locks * (DBOW_TAG_RATE if settings.sg else DM_TAG_RATE)
+    rate = DBOW_TAG_RATE if settings.sg else 1 if settings.concatenates else DM_TAG_RATE
+    parts["rate"] = locks * rate
     return parts

@@ -34,6 +34,7 @@ class Network(NamedTuple):
     inputs: tuple[Floats, ...]  # the words' own rows, the n-grams', and any that are borrowed
     outputs: tuple[Floats, ...]  # syn1neg, syn1, any borrowed, and a worker's top of the tree
     width: int
+    output_width: int  # the same, unless the inputs are concatenated
     words: np.ndarray  # of WORD
     parts: np.ndarray  # of PART
 
@@ -59,6 +60,10 @@ class Objective(NamedTuple):
     path_labels: Floats
 
 
+# Where inputs are concatenated: the row and the lock of the word that fills a window's gaps.
+Padding = tuple[int, np.float32]
+
+
 class Documents(NamedTuple):
     """Document i ends at corpus position `ends[i]`, and has `tags[starts[i] : starts[i + 1]]`."""
 
@@ -66,6 +71,7 @@ class Documents(NamedTuple):
     ends: Ints
     starts: Ints
     tags: np.ndarray  # of PART, with weights of 1
+    padding: Padding | None
 
 
 @dataclass(frozen=True)
@@ -164,7 +170,8 @@ def _network(state: ModelState, indexes: Ints) -> Network:
     parts = listed.parts[: _weigh_parts(listed, len(own), table.sharers, places, words)].copy()
     empty = np.zeros((0, width), np.float32)
     syn1neg, syn1 = (empty if rows is None else rows for rows in state.outputs[:2])
-    return Network((own, table.data, empty), (syn1neg, syn1, empty, empty), width, words, parts)
+    inputs, outputs = (own, table.data, empty), (syn1neg, syn1, empty, empty)
+    return Network(inputs, outputs, width, state.settings.layer1_size, words, parts)
 
 
 @kernel
@@ -205,7 +212,7 @@ def _objective(state: ModelState, indexes: Ints, noise: Noise) -> Objective:
         True if settings.sg else None,
         bool(settings.cbow_mean),
         settings.window,
-        settings.shrink_windows,
+        settings.shrink_windows and not settings.concatenates,
         settings.negative,
         # One tag meets every centre's negatives, so using a set again would only add to its noise.
         _negative_reuse(settings) if state.documents is None else 1,

@@ -1,6 +1,7 @@
 """Paragraph vectors: the same plans and the same update, with a document's tags among the inputs.
 
 In DBOW the tags alone predict each word. In DM they join its window, as one more context word each.
+The window's vectors are then averaged, summed or, with `dm_concat`, laid end to end.
 """
 
 import numpy as np
@@ -9,9 +10,9 @@ from ..arrays import Floats, Ints
 from ..simd.addresses import row_address
 from ..simd.compiling import inlined, keep_loops_rolled, kernel
 from ..simd.memory import claim_row, fetch_add, peek, prefetch_row
-from ..simd.rows import TARGETS
+from ..simd.rows import TARGETS, add_row, copy_row
 from .backend import NEXT_TURN, STOP
-from .job import Documents, Job, Network, Text
+from .job import Documents, Job, Network, Padding, Text
 from .modes import predict
 from .plan import Plan, Span, draw, plan_block
 from .schedule import Epoch
@@ -27,9 +28,9 @@ def _fetch_targets(network: Network, plan: Plan, i: int, last: int, learn: bool)
         for lane in range(TARGETS):
             row = row_address(network.outputs, plan.targets[plan.groups[i + _AHEAD], lane])
             if learn:
-                claim_row(row, network.width)
+                claim_row(row, network.output_width)
             else:
-                prefetch_row(row, network.width)
+                prefetch_row(row, network.output_width)
 
 
 @inlined
@@ -60,7 +61,7 @@ def _bag_of_words(
 
 
 @inlined
-def _memory(
+def _averaged(
     task: Task, first: int, last: int, vectors: Floats, tags: np.ndarray, learn: bool
 ) -> float:
     network, objective, _, plan, work = task
@@ -107,6 +108,68 @@ def _memory(
 
 
 @inlined
+def _concatenated(
+    task: Task,
+    first: int,
+    last: int,
+    vectors: Floats,
+    tags: np.ndarray,
+    padding: Padding,
+    learn: bool,
+) -> float:
+    network, objective, _, plan, work = task
+    keep_loops_rolled()
+    count, width, loss = len(tags) + 2 * objective.window, network.width, 0.0
+    # The input takes up several rows of `held`, and as many hold it as it was.
+    now, origin = row_address(work.held, 0), row_address(work.held, count + 1)
+    work.batch.inputs[0], work.batch.rates[0] = now, 1
+    for i in range(first, last):
+        _fetch_targets(network, plan, i, last, learn)
+        for k in range(count):
+            row, _ = _member(task, i, k, vectors, tags, padding)
+            copy_row(row, now + 4 * k * width, width)
+        copy_row(now, origin, network.output_width)
+        loss += predict(network.outputs, plan, i, work.batch, 1, learn)
+        add_row(np.float32(-1), origin, now, network.output_width)
+        for k in range(count if learn else len(tags)):
+            row, rate = _member(task, i, k, vectors, tags, padding)
+            add_row(rate, now + 4 * k * width, row, width)
+    return loss
+
+
+@inlined
+def _member(
+    task: Task, i: int, k: int, vectors: Floats, tags: np.ndarray, padding: Padding
+) -> tuple[int, np.float32]:
+    """The address and rate of the k-th vector of word i's input: its tags, then its window."""
+    network, objective, _, plan, _ = task
+    if k < len(tags):
+        return row_address(vectors, tags[k].row), tags[k].rate
+    j = i - objective.window + k - len(tags)
+    j += j >= i
+    if not plan.starts[i] <= j < plan.stops[i]:
+        return row_address(network.inputs, padding[0]), padding[1]
+    word = network.words[plan.words[j]]
+    return row_address(network.inputs, network.parts[word.start].row), word.gain
+
+
+@inlined
+def _memory(
+    task: Task,
+    first: int,
+    last: int,
+    vectors: Floats,
+    tags: np.ndarray,
+    padding: Padding | None,
+    learn: bool,
+) -> float:
+    keep_loops_rolled()
+    if padding is None:
+        return _averaged(task, first, last, vectors, tags, learn)
+    return _concatenated(task, first, last, vectors, tags, padding, learn)
+
+
+@inlined
 def _train_run(
     task: Task, span: Span, documents: Documents, document: int, window: int | None, learn: bool
 ) -> tuple[float, int]:
@@ -118,7 +181,7 @@ def _train_run(
     if window is None:  # DBOW. numba compiles only the branch that a test for None takes.
         loss = _bag_of_words(task, first, last, vectors, tags, learn)
         return loss, (last - first) * len(tags)
-    return _memory(task, first, last, vectors, tags, learn), last - first
+    return _memory(task, first, last, vectors, tags, documents.padding, learn), last - first
 
 
 @inlined

@@ -45,10 +45,10 @@ def own_rows(old: InputRows, words: Sequence[Word], sources: Ints, seed: int) ->
 def output_rows(counts: Ints, settings: Settings, kind: str) -> tuple[Floats, ...]:
     """A new table for each loss that is asked for: syn1neg, then syn1."""
     tables = [
-        new_rows(len(counts), settings.vector_size)
+        new_rows(len(counts), settings.layer1_size)
         for _ in range(bool(settings.negative) + settings.hs)
     ]
-    if not settings.sg:
+    if not settings.sg and not settings.concatenates:
         # A small corpus would memorise the noise, but telling its texts apart is Doc2Vec's job.
         share = 1 if kind == "Doc2Vec" else min(max(int(counts.sum()), 1) / LARGE_CORPUS, 1)
         generator = np.random.default_rng(settings.seed + 2)
@@ -88,8 +88,8 @@ def with_every_loss(state: ModelState) -> OutputRows:
     """The state's outputs, with new rows for a loss that they do not cover."""
     settings, counts, (syn1neg, syn1, tree) = state.settings, state.vocabulary.counts, state.outputs
     for name, rows in ("syn1neg", syn1neg), ("syn1", syn1):
-        if rows is not None and rows.shape[1] != settings.vector_size:
-            raise ValueError(f"{name} is not as wide as wv's vectors; set it to None to start anew")
+        if rows is not None and rows.shape[1] != settings.layer1_size:
+            raise ValueError(f"{name} is not as wide as the inputs; set it to None to start anew")
     if (settings.negative and syn1neg is None) or (settings.hs and syn1 is None):
         fresh = output_rows(counts, settings, state.kind)
         if settings.negative and syn1neg is None:

@@ -34,7 +34,7 @@ def with_tree_top(job: Job, schedule: Schedule, workers: int) -> tuple[Network, 
         )
         places = redirection(sum(map(len, network.outputs)), rows)
         objective = objective._replace(path_rows=places[objective.path_rows])
-    copies, origins = (padded_zeros(len(rows), network.width) for _ in range(2))
+    copies, origins = (padded_zeros(len(rows), network.output_width) for _ in range(2))
     # A block settles these nodes, so all the workers' changes are one and the same.
     top = TreeTop(rows, origins, np.float32(merge_scale(workers, workers**2, OVERLAP)))
     return network._replace(outputs=(*network.outputs[:3], copies)), objective, top
@@ -45,8 +45,8 @@ def copy_top(network: Network, top: TreeTop) -> None:
     keep_loops_rolled()
     for k in range(len(top.rows)):
         origin = row_address(top.origins, k)
-        copy_row(row_address(network.outputs, top.rows[k]), origin, network.width)
-        copy_row(origin, row_address(network.outputs[3], k), network.width)
+        copy_row(row_address(network.outputs, top.rows[k]), origin, network.output_width)
+        copy_row(origin, row_address(network.outputs[3], k), network.output_width)
 
 
 @inlined
@@ -54,5 +54,5 @@ def merge_top(network: Network, top: TreeTop) -> None:
     keep_loops_rolled()
     for k in range(len(top.rows)):
         copy = row_address(network.outputs[3], k)
-        add_row(np.float32(-1), row_address(top.origins, k), copy, network.width)
-        add_row(top.share, copy, row_address(network.outputs, top.rows[k]), network.width)
+        add_row(np.float32(-1), row_address(top.origins, k), copy, network.output_width)
+        add_row(top.share, copy, row_address(network.outputs, top.rows[k]), network.output_width)

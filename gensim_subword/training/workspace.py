@@ -56,8 +56,9 @@ class Task(NamedTuple):
 def new_task(job: Job, block_length: int) -> Task:
     network, plan = job.network, new_plan(job, block_length)
     size = len(plan.words)
+    concatenated = network.output_width // network.width + 1
     # DM's ring of slots is a power of two, and so up to twice as long as a plan.
-    slots = size if job.documents is None else max(2 * size, MINIBATCH)
+    slots = size if job.documents is None else max(2 * size, MINIBATCH, concatenated)
     work = Workspace(
         held=padded_zeros(FIRST_FREE_SLOT + 2 * slots, network.width),
         free_slots=np.zeros(size, np.uint32),
@@ -74,7 +75,7 @@ def new_task(job: Job, block_length: int) -> Task:
             inputs=np.zeros(MINIBATCH + CACHE_LINE, np.int64),
             rates=np.zeros(MINIBATCH + CACHE_LINE, np.float32),
             errors=aligned_zeros(MINIBATCH, SCORE_LANES),
-            width=network.width,
+            width=network.output_width,
             queue=new_queue(network.width),
         ),
     )

@@ -10,12 +10,12 @@ from ..corpus.encoded import EncodedCorpus, Word
 from ..corpus.scanning import count_until_full
 from ..errors import NothingToLearnError
 from ..settings import Settings, whole_number
-from .sampling import keep_thresholds
+from .sampling import ALWAYS, keep_thresholds
 
 TrimRule = Callable[[Word, int, int], int | None]
 
 _DISCARD, _KEEP = 1, 2  # what a trim rule returns: gensim's RULE_DISCARD and RULE_KEEP
-_NULL_WORD = "\0"
+NULL_WORD = "\0"
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,18 @@ class TokenCounts:
                 passes[i] = verdict == _KEEP or (passes[i] and verdict != _DISCARD)
         return passes
 
+    def report(self, settings: Settings, trim_rule: TrimRule | None) -> dict[str, int]:
+        """What a vocabulary would keep of these, under the keys of gensim's `prepare_vocab`."""
+        kept = self.counts[self.passing(self.min_count(settings), trim_rule)]
+        chances = keep_thresholds(kept, settings.sample) / ALWAYS
+        return {
+            "drop_unique": len(self.counts) - len(kept),
+            "retain_total": int(kept.sum()),
+            "downsample_unique": int((chances < 1).sum()),
+            "downsample_total": int(chances @ kept),
+            "num_retained_words": len(kept),
+        }
+
 
 @dataclass(frozen=True)
 class Vocabulary:
@@ -92,8 +104,8 @@ class Vocabulary:
             raise NothingToLearnError(_why_empty(seen, settings, trim_rule))
         words, counts = [seen.words[i] for i in chosen.tolist()], seen.counts[chosen]
         keep = keep_thresholds(counts, settings.sample)
-        if settings.null_word and _NULL_WORD not in words:
-            words, counts, keep = [*words, _NULL_WORD], np.append(counts, 1), np.pad(keep, (0, 1))
+        if settings.null_word and NULL_WORD not in words:
+            words, counts, keep = [*words, NULL_WORD], np.append(counts, 1), np.pad(keep, (0, 1))
         if not settings.sorted_vocab:
             return cls(words, counts, keep)
         # Among equal counts, the word seen later comes first.

@@ -15,7 +15,7 @@ def test_from_every_format_to_every_other(command, tmp_path, first, second):
     model, source, target = trained(bucket=2000), tmp_path / first, tmp_path / f"to-{second}"
     model.save(tmp_path / "start")
     assert command("convert", tmp_path / "start", source)[0] == 0
-    status, said = command("convert", source, target, "--allow-pickle")
+    status, said = command("convert", source, target)
     assert status == 0 and f"{len(model.wv)} words, {target.stat().st_size / 1e3:.1f} kB" in said
     result = load(target, allow_pickle=True)
     assert_same_vectors(result.wv, model.wv)
@@ -71,7 +71,6 @@ def test_a_shrunk_bin_keeps_its_unseen_words(command, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("m.kv out", "--allow-pickle"),
         ("m out.bin --float16", "--float16 needs"),
         ("m out --float16", "float16 cannot hold"),
         ("m out.vec", "cannot hold the word 'new york'"),

@@ -142,7 +142,7 @@ def test_an_empty_word_stays_empty(tmp_path):
         (bin_start([b"a"], 2, 3, quantised=1), r"quantised.*\.ftz"),
         (bin_start([b"a"], 2, 3, pruned=5), r"quantised.*\.ftz"),
         (bin_start([b"a"], 2, 3), "cut short"),
-        (pickle.dumps([1]), "pickle.*allow_pickle"),
+        (pickle.dumps([1]), "a pickle.*load"),
         (b"1 2\na 1 2\n", "word2vec"),
         (b"PK\x03\x04", "zip"),
         (b"", "empty"),

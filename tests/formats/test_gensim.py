@@ -89,15 +89,15 @@ def test_gensims_own_cost_agrees_that_our_tree_and_weights_arrived():
     assert scores[0] > 0.99 * scores[1]
 
 
-def test_nothing_is_unpickled_unless_asked(tmp_path):
+def test_a_file_opens_either_way_unless_it_is_cut_short(tmp_path):
     stock = gensim.models.FastText(sentences(), vector_size=5, bucket=500, epochs=1)
     stock.save(str(tmp_path / "m"), sep_limit=100)
-    with pytest.raises(ValueError, match="allow_pickle=True"):
-        load(tmp_path / "m")
+    assert_same_vectors(load(tmp_path / "m").wv, stock.wv, UNSEEN)
     assert_same_vectors(FastText.load(tmp_path / "m", allow_pickle=True).wv, stock.wv, UNSEEN)
     (tmp_path / "m").write_bytes((tmp_path / "m").read_bytes()[:200])
-    with pytest.raises(ValueError, match="damaged"):
-        load(tmp_path / "m", allow_pickle=True)
+    for trusted in False, True:
+        with pytest.raises(ValueError, match="damaged"):
+            load(tmp_path / "m", allow_pickle=trusted)
 
 
 def test_words_added_in_gensim_come_over():
@@ -108,7 +108,8 @@ def test_words_added_in_gensim_come_over():
     model.train(sentences(), epochs=1)
 
 
-def test_our_own_model_is_not_taken_for_gensims():
+def test_our_own_model_is_one_of_gensims():
     with pytest.raises(ValueError, match="expected a gensim model"):
-        FastText.from_gensim(tiny())
+        FastText.from_gensim([])
+    assert_same_vectors(FastText.from_gensim(tiny()).wv, tiny().wv, ["two", "twos"])
     assert_same_vectors(FastText.from_gensim(tiny().wv).wv, tiny().wv, ["two", "twos"])

@@ -181,13 +181,13 @@ def test_every_form_of_corpus_gives_the_same_model(tmp_path):
 @pytest.mark.parametrize(
     ("act", "message"),
     [
-        (lambda: Doc2Vec([TaggedDocument(["a"], "doc1")]), "must be a list"),
+        (lambda: Doc2Vec([TaggedDocument(["a"], 1)]), "must be a list"),
         (lambda: Doc2Vec([TaggedDocument(["a"], [-1])]), "from 0 up"),
         (lambda: Doc2Vec([TaggedDocument(["a"], [10**13])]), "as strings"),
         (lambda: Doc2Vec([TaggedDocument("a b", [0])]), "Tokenise"),
         (lambda: Doc2Vec([TaggedDocument(["a", "b"], [])], **TINY), "no document has a tag"),
         (lambda: Doc2Vec("corpus.txt"), "corpus_file="),
-        (lambda: Doc2Vec(dm_concat=1), "dm_concat"),
+        (lambda: Doc2Vec(dm_concat=1, subwords=True), "dm_concat"),
         (lambda: Doc2Vec(max_n=4), "subwords=True"),
         (lambda: Doc2Vec().infer_vector(["a"]), "untrained"),
         (lambda: Doc2Vec([["a", "b"]], **TINY).infer_vector("a b"), "Tokenise"),

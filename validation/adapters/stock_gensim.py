@@ -6,10 +6,10 @@ from typing import Any
 
 import gensim
 import numpy as np
-from gensim.models import fasttext
 
 from ..protocol import Replay, Sentences, Settings
 from ..reference import gensim_schedule
+from ..stock import fasttext
 from .drop_in import DropIn, DropInModel
 
 

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from gensim.models.fasttext import FastTextKeyedVectors, load_facebook_vectors
+from gensim.models.fasttext import FastTextKeyedVectors
 
 from ..adapters.drop_in import DropInModel
 from ..adapters.fasttext_command import FastTextCommand, print_word_vectors
@@ -13,6 +13,7 @@ from ..adapters.stock_gensim import Gensim
 from ..protocol import Model, Subject
 from ..reference.pieces import Formula
 from ..results import Check
+from ..stock import load_facebook_vectors
 from ..trial import MODES, Trial
 from ..weights import Floats
 from .comparing import compare_vectors, largest_weight, query_words, rounding

@@ -7,11 +7,11 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-from gensim.models import fasttext
 from gensim.models.callbacks import CallbackAny2Vec
 
 from ..protocol import Subject
 from ..results import Check
+from ..stock import fasttext
 from ..trial import Trial
 
 _SENTENCES = [line.split() for line in ("one ring to rule them", "one ring to find them")] * 20

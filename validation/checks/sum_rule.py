@@ -6,11 +6,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from gensim.models.fasttext import FastTextKeyedVectors, load_facebook_vectors
+from gensim.models.fasttext import FastTextKeyedVectors
 
 from ..protocol import Model, Subject, Unsupported
 from ..reference.pieces import Formula
 from ..results import Check, Finding
+from ..stock import load_facebook_vectors
 from ..trial import MODES, Trial
 from ..weights import Floats, Weights
 from . import degeneration, update_rule

@@ -1,0 +1,34 @@
+"""`gensim-subword run`: a program that cannot be edited, with gensim patched."""
+
+import runpy
+import sys
+import traceback
+from pathlib import Path
+
+import click
+
+from ..patch import patch_gensim
+
+
+@click.command("run", context_settings={"allow_interspersed_args": False})
+@click.option("-m", "is_module", is_flag=True, help="PROGRAM is a module's name, as in python -m.")
+@click.argument("program")
+@click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
+def command(is_module: bool, program: str, arguments: tuple[str, ...]) -> None:
+    """Run a Python script or module as python would, with gensim's models replaced by ours.
+
+    All that follows PROGRAM is passed to it, and its exit status is the command's.
+    """
+    if not is_module and not Path(program).exists():
+        raise click.UsageError(f"there is no script {program}; for a module, use -m")
+    patch_gensim()
+    sys.argv = [program, *arguments]
+    sys.path[0] = str(Path.cwd() if is_module else Path(program).resolve().parent)
+    try:
+        if is_module:
+            runpy.run_module(program, run_name="__main__", alter_sys=True)
+        else:
+            runpy.run_path(program, run_name="__main__")
+    except (Exception, KeyboardInterrupt) as error:  # the program's own, so not cut to one line
+        traceback.print_exc()
+        sys.exit(130 if isinstance(error, KeyboardInterrupt) else 1)
