@@ -86,7 +86,7 @@ class ClusterCheckpoint:
         words, size = fresh.vocabulary.words, fresh.settings.vector_size
         if hashlib.sha256(ascii(words).encode()).hexdigest() != self._vocabulary:
             return None
-        self.mark["epoch"], self.mark["start"] = self._place(fresh.history.corpus_total_words)
+        self.mark["epoch"], self.mark["start"] = self._place(fresh.history.corpus_total_words or 1)
         own, shared = np.split(self._arrays["inputs"], [len(words)])
         table = dataclasses.replace(fresh.inputs.table, data=shared)
         rows, sampled = np.array(self._arrays["outputs"][:, :size]), fresh.settings.negative > 0

@@ -33,13 +33,16 @@ class _Record:
 
 
 # Kept outside the vectors, which may be stock gensim's, and whose attributes programs look through.
-_RECORDS: "weakref.WeakKeyDictionary[KeyedVectors, _Record]" = weakref.WeakKeyDictionary()
+# They go by identity, since a subclass need not be hashable.
+_RECORDS: dict[int, _Record] = {}
 
 
 def _record(keyed: KeyedVectors) -> _Record:
-    if keyed not in _RECORDS:
-        _RECORDS[keyed] = _Record(list(keyed.index_to_key[: len(vars(keyed)[own_name(keyed)])]))
-    return _RECORDS[keyed]
+    if id(keyed) not in _RECORDS:
+        rows = len(vars(keyed)[own_name(keyed)])
+        _RECORDS[id(keyed)] = _Record(list(keyed.index_to_key[:rows]))
+        weakref.finalize(keyed, _RECORDS.pop, id(keyed))
+    return _RECORDS[id(keyed)]
 
 
 def _tables(keyed: KeyedVectors) -> dict[str, Any]:
@@ -69,7 +72,7 @@ def row_words(keyed: KeyedVectors) -> list[Word]:
 
 def revision(keyed: KeyedVectors) -> int:
     """Rises whenever we train or rearrange these vectors."""
-    return _RECORDS[keyed].revision if keyed in _RECORDS else 0
+    return _RECORDS[id(keyed)].revision if id(keyed) in _RECORDS else 0
 
 
 def follow(keyed: KeyedVectors, follower: Any, catch_up: Callable[[Any], object]) -> None:
@@ -156,7 +159,7 @@ def moved_ahead(keyed: KeyedVectors, words: list[Word], old: Any, new: Any) -> b
 
 def set_attribute(keyed: KeyedVectors, name: str, value: Any) -> None:
     """The `__setattr__` of our classes."""
-    old, record = vars(keyed).get(name), _RECORDS.get(keyed)
+    old, record = vars(keyed).get(name), _RECORDS.get(id(keyed))
     object.__setattr__(keyed, name, value)
     if name == "vectors":
         keyed.norms = None  # old lengths would give cosines over 1

@@ -116,7 +116,8 @@ def from_gensim(model: Any, shared: bool = False) -> ModelState:
         raise ValueError(f"expected a gensim model or its vectors; got a {type(model).__name__}")
     keyed, kind, documents = _aligned_copy(getattr(model, "wv", model)), "Word2Vec", None
     given = {name: getattr(model, name) for name in _SHARED if hasattr(model, name)}
-    seen = {name: getattr(model, name, None) for name in _HISTORY}
+    seen = {name: getattr(model, name) for name in _HISTORY if hasattr(model, name)}
+    seen["corpus_count"] = seen.get("corpus_count") or 0
     attributes = attributes_of(keyed, "wv")
     if isinstance(model, STOCK["Word2Vec"]):
         attributes["model"] = users_attributes(model, OF_MODELS)
@@ -129,7 +130,7 @@ def from_gensim(model: Any, shared: bool = False) -> ModelState:
         [word.item() if isinstance(word, np.generic) else word for word in keyed.index_to_key],
         "FastText" if has_subwords(keyed) else kind,
         Settings(**given, tokenizer=getattr(keyed, "tokenizer", None)),
-        history=History(**{name: value for name, value in seen.items() if value is not None}),
+        history=History(**seen),
         documents=documents,
     )
     state = with_outputs(state, _outputs(model, keyed, state.settings))

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import gensim.models
 import numpy as np
+from gensim.utils import call_on_class_only
 
 from ..arrays import Floats, Ints
 from ..corpus.encoded import EncodedCorpus, Word
@@ -216,6 +217,7 @@ class Model(gensim.models.Word2Vec):
         if settings.tokenizer is not None:
             self.wv.tokenizer = settings.tokenizer
         self.raw_vocab: dict[Word, int] = {}
+        self.__dict__["load"] = call_on_class_only  # it would seem to load into this model
 
     def _attributes(self) -> Attributes:
         own = states.users_attributes(self, conversion.OF_MODELS | {"_own"})
@@ -288,7 +290,6 @@ class Model(gensim.models.Word2Vec):
             self.prepare_vocab(update, keep_raw_vocab, trim_rule, min_count, sample, dry_run)
             return
         self._build_vocab(corpus_iterable, corpus_file, settings, update, trim_rule, keep_raw_vocab)
-        self.add_lifecycle_event("build_vocab", update=update, trim_rule=str(trim_rule))
 
     def build_vocab_from_freq(
         self,
@@ -413,6 +414,7 @@ class Model(gensim.models.Word2Vec):
         self._own.unused = (
             None if repeatable else (files if sentences is None else sentences, corpus)
         )
+        self.add_lifecycle_event("build_vocab", update=update, trim_rule=str(trim_rule))
         return corpus
 
     def _adopt(
@@ -479,11 +481,9 @@ class Model(gensim.models.Word2Vec):
         store = Checkpoint(checkpoint) if isinstance(checkpoint, str | os.PathLike) else checkpoint
         settings.check_trainable(self._uses_windows())
         self._own.settings = settings
-        trained, read = self._train(
+        return self._train(
             corpus_iterable, corpus_file, callbacks, store, sentences, words, report_delay
         )
-        self.add_lifecycle_event("train", msg=f"trained on {trained} words of {read}")
-        return trained, read
 
     def _train(
         self, sentences: Corpus, files: TextSource | None, callbacks: Sequence[Any], *options: Any
@@ -503,7 +503,9 @@ class Model(gensim.models.Word2Vec):
         with listening(self.progress) as listener:
             steps = self._backend, self._rows_changed, self._take
             changing = can_change(sentences, bool(callbacks))
-            return Run(self, read, changing, *steps, listener, callbacks, *options).train()
+            kept, words = Run(self, read, changing, *steps, listener, callbacks, *options).train()
+        self.add_lifecycle_event("train", msg=f"trained on {kept} words of {words}")
+        return kept, words
 
     def _backend(self, corpus: EncodedCorpus) -> Backend:
         self._own.settings.check_trainable(self._uses_windows())
@@ -729,7 +731,7 @@ class Model(gensim.models.Word2Vec):
         rest = {
             name: value
             for name, value in self.__dict__.items()
-            if name not in ("_own", *OUTPUT_NAMES)
+            if name not in ("_own", "load", *OUTPUT_NAMES)
         }
         return {
             "file": native.to_bytes(archive),

@@ -56,6 +56,11 @@ class Run:
         model, backend, whole, words = self.model, None, Tally(), 0
         corpus = None if self.changing else self._read_first()
         first, done, block_length = self._resume(corpus)
+        # In gensim's words, which programs look for in their logs.
+        if model.hs and model.negative:
+            logger.warning("Both hierarchical softmax and negative sampling are activated.")
+        if model.alpha > model.min_alpha_yet_reached and model.train_count:
+            logger.warning("Effective 'alpha' higher than previous training cycles")
         self._tell("on_train_begin")
         for number in range(first, self._epochs):
             self._tell("on_epoch_begin")

@@ -22,7 +22,7 @@ class History:
     """What a model has seen. The names are gensim's, where it has one."""
 
     corpus_count: int = 0
-    corpus_total_words: int = 0
+    corpus_total_words: int | None = 0  # old versions of gensim did not count them
     effective_min_count: int = 0
     train_count: int = 0
     total_train_time: float = 0.0

@@ -66,7 +66,7 @@ def test_save_writes_gensims_format(patched, name, options, tmp_path):
 def test_what_gensims_format_cannot_hold_is_saved_in_ours(patched, tmp_path):
     model = gensim.models.Doc2Vec(common_texts, min_count=1, subwords=True)
     model.save(tmp_path / "model")
-    assert_array_equal(model.load(tmp_path / "model").wv["humans"], model.wv["humans"])
+    assert_array_equal(type(model).load(tmp_path / "model").wv["humans"], model.wv["humans"])
 
 
 @pytest.mark.parametrize("name", STOCK)

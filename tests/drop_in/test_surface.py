@@ -161,3 +161,14 @@ def test_a_concatenating_model_infers_and_is_stored(settings, tmp_path):
         assert np.mean(np.array(found) == np.arange(30)) > 0.8
     with pytest.raises(ValueError, match="dm_tag_count=1 tags, and document 0 has 2"):
         model.train([TaggedDocument(["the", "of"], [1, 2])])
+
+
+def test_vectors_of_an_unhashable_subclass_are_trained():
+    class Compared(gensim.models.KeyedVectors):
+        __hash__ = None
+
+    model, plain = Word2Vec(min_count=1, workers=1), Word2Vec(common_texts, min_count=1, workers=1)
+    model.wv = Compared(100)
+    model.build_vocab(common_texts)
+    model.train(common_texts)
+    assert_array_equal(model.wv.vectors, plain.wv.vectors)
