@@ -24,7 +24,7 @@ _SAMPLE = 20_000  # words on which the error is measured
 @format_flag
 @click.option("--keep", type=click.IntRange(1), metavar="N", help="Keep the N commonest words.")
 @click.option("--float16", is_flag=True, help="Store weights in half the room (our format only).")
-@click.option("--allow-pickle", is_flag=True, help="Open gensim's files, which can run any code.")
+@click.option("--allow-pickle", is_flag=True, help="Trust a pickled model to run code.")
 @click.option("--encoding", default="utf-8", help="Of the words in a .bin or word2vec SOURCE.")
 def command(
     source: Path,

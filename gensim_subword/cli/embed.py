@@ -48,7 +48,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
     "--tokenizer", type=click.Choice(list(TOKENIZERS)), help="[default: the model's, or words]"
 )
 @click.option("--workers", default=-1, help="Threads.  [default: every core]")
-@click.option("--allow-pickle", is_flag=True, help="Open gensim's own files, which can run code.")
+@click.option("--allow-pickle", is_flag=True, help="Trust a pickled model to run code.")
 @click.option("-q", "--quiet", is_flag=True, help="Show no progress and no summary.")
 @cluster_flags
 def command(

@@ -17,7 +17,7 @@ _WORRYING_ACCIDENTS = 0.2
 
 
 def model_argument(command: Callable[..., Any]) -> Callable[..., Any]:
-    text = "Also open gensim's own files, which can run any code."
+    text = "Trust a pickled model to run code."
     return click.argument("model")(click.option("--allow-pickle", is_flag=True, help=text)(command))
 
 

@@ -53,7 +53,7 @@ _EXAMPLE_WORDS = {"cricket": "known", "afganistan": "misspelt, never seen"}
     help="Start known words from the vectors in this model, .bin or .vec file.",
 )
 @click.option("--freeze", is_flag=True, help="Keep the --pretrained words' vectors as they are.")
-@click.option("--allow-pickle", is_flag=True, help="Let --pretrained be one of gensim's own files.")
+@click.option("--allow-pickle", is_flag=True, help="Trust a pickled model to run code.")
 @cluster_flags
 @click.option("--shards", type=int, help="Parts trained at once on a cluster.  [default: by size]")
 @settings_flags()

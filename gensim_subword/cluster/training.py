@@ -98,7 +98,9 @@ def train(
                     "resuming epoch %d from %s", min(place[0] + 1, settings.epochs), checkpoint
                 )
             snapshot = Snapshot(state, 0, ledger)
-            plan = rounds.plan(state.history.corpus_total_words, len(runs), settings.epochs, *place)
+            plan = rounds.plan(
+                state.history.corpus_total_words or 1, len(runs), settings.epochs, *place
+            )
             started = time.perf_counter()
             if plan:
                 coordinator.start_from(snapshot)
@@ -132,7 +134,7 @@ def _choose_shards(files: list[Span], client: Client, settings: Settings) -> int
 
 
 def _warn_of_too_many(shards: int, state: ModelState) -> None:
-    words = state.history.corpus_total_words
+    words = state.history.corpus_total_words or 1
     most = rounds.most_shards(words, state.settings.epochs)
     if shards > most:
         warnings.warn(

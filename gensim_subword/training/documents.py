@@ -6,7 +6,7 @@ from itertools import compress
 
 import numpy as np
 
-from ..arrays import Floats, Ints, read_only
+from ..arrays import Bools, Floats, Ints, read_only
 from ..corpus.documents import TaggedCorpus
 from ..errors import DivergenceError
 from ..settings import Settings
@@ -26,7 +26,8 @@ def with_documents(job: Job, documents: DocumentRows, rows: Ints, padding: Paddi
     assert isinstance(job.corpus, TaggedCorpus)
     if documents.vectors.shape[1] != job.network.width:
         raise ValueError(f"dv.vectors must have {job.network.width} columns, as wv's have")
-    tags = _as_parts(rows, documents.locks[rows % len(documents.locks)], job.settings)
+    rates = np.where(_are_private(rows, job.corpus.tag_starts), _tag_rate(job.settings), 1)
+    tags = _as_parts(rows, rates * documents.locks[rows % len(documents.locks)])
     listed = Documents(documents.vectors, job.corpus.ends(), job.corpus.tag_starts, tags, padding)
     _check_tag_counts(listed, job.settings)
     return replace(job, documents=listed, dbow_words=bool(job.settings.sg and documents.dbow_words))
@@ -39,7 +40,7 @@ def infer(job: Job, padding: Padding | None) -> Floats:
         raise RuntimeError("the model has no output weights, so it cannot infer; train it again")
     vectors, places = new_rows(corpus.sentences, network.width), np.arange(corpus.sentences + 1)
     ends = np.flatnonzero(corpus.tokens == 0)
-    batch = Documents(vectors, ends, places, _as_parts(places[:-1], 1, settings), padding)
+    batch = Documents(vectors, ends, places, _as_parts(places[:-1], _tag_rate(settings)), padding)
     _check_tag_counts(batch, settings)
     if any(len(rows) and rows.shape[1] != network.output_width for rows in network.outputs):
         raise ValueError("the output weights do not fit the model's settings, so it cannot infer")
@@ -71,9 +72,21 @@ def _check_tag_counts(documents: Documents, settings: Settings) -> None:
         )
 
 
-def _as_parts(rows: Ints, locks: Floats | int, settings: Settings) -> np.ndarray:
+def _tag_rate(settings: Settings) -> float:
+    return DBOW_TAG_RATE if settings.sg else 1 if settings.concatenates else DM_TAG_RATE
+
+
+def _are_private(rows: Ints, starts: Ints) -> Bools:
+    """For each tag of each document, whether that document shares none of its tags.
+
+    A shared tag is met as often as a word. At a higher rate it would take the topic from the words.
+    """
+    _, kinds, counts = np.unique(rows, return_inverse=True, return_counts=True)
+    shared = np.concatenate([[0], np.cumsum(counts[kinds] > 1)])[starts]
+    return np.repeat(np.diff(shared) == 0, np.diff(starts))
+
+
+def _as_parts(rows: Ints, rates: Floats | float) -> np.ndarray:
     parts = np.empty(len(rows), PART)
-    parts["row"], parts["weight"] = rows, 1
-    rate = DBOW_TAG_RATE if settings.sg else 1 if settings.concatenates else DM_TAG_RATE
-    parts["rate"] = locks * rate
+    parts["row"], parts["weight"], parts["rate"] = rows, 1, rates
     return parts

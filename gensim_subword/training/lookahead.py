@@ -2,7 +2,7 @@
 
 from ..simd.addresses import row_address
 from ..simd.compiling import inlined, keep_loops_rolled
-from ..simd.memory import address_of, prefetch, prefetch_row, prefetch_six
+from ..simd.memory import address_of, claim_row, prefetch, prefetch_row, prefetch_six
 from ..simd.prefetch_queue import catch_up, request
 from ..simd.rows import TARGETS
 from .job import Network
@@ -11,6 +11,7 @@ from .workspace import Task, Workspace
 
 # Words between the request for something and its use: a held vector, a row, and the plan itself.
 _HELD_AHEAD, _AHEAD, _PLAN_AHEAD = 4, 14, 24
+_TARGETS_AHEAD = 3
 
 
 @inlined
@@ -64,3 +65,15 @@ def look_ahead(task: Task, span: Span, i: int) -> None:
     if 0 <= leaving < size and work.releases[leaving] and work.earlier[leaving] >= 0:
         _request_parts(network, work, leaving)
     catch_up(work.batch.queue)
+
+
+@inlined
+def fetch_targets(network: Network, plan: Plan, i: int, last: int, learn: bool) -> None:
+    """For documents, whose inputs are at hand and whose centres are quickly done."""
+    if i + _TARGETS_AHEAD < last:
+        for lane in range(TARGETS):
+            row = row_address(network.outputs, plan.targets[plan.groups[i + _TARGETS_AHEAD], lane])
+            if learn:
+                claim_row(row, network.output_width)
+            else:
+                prefetch_row(row, network.output_width)

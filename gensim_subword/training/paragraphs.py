@@ -9,28 +9,16 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..simd.addresses import row_address
 from ..simd.compiling import inlined, keep_loops_rolled, kernel
-from ..simd.memory import claim_row, fetch_add, peek, prefetch_row
-from ..simd.rows import TARGETS, add_row, copy_row
+from ..simd.memory import fetch_add, peek
 from .backend import NEXT_TURN, STOP
-from .job import Documents, Job, Network, Padding, Text
+from .concatenation import train_concatenated
+from .job import Documents, Job, Padding, Text
+from .lookahead import fetch_targets
 from .modes import predict
-from .plan import Plan, Span, draw, plan_block
+from .plan import Span, draw, plan_block
 from .schedule import Epoch
 from .tuning import MINIBATCH, REUSE
 from .workspace import CONTEXT, FIRST_FREE_SLOT, TAGS, Task, hold, write_back
-
-_AHEAD = 3  # words between a prefetch and its use
-
-
-@inlined
-def _fetch_targets(network: Network, plan: Plan, i: int, last: int, learn: bool) -> None:
-    if i + _AHEAD < last:
-        for lane in range(TARGETS):
-            row = row_address(network.outputs, plan.targets[plan.groups[i + _AHEAD], lane])
-            if learn:
-                claim_row(row, network.output_width)
-            else:
-                prefetch_row(row, network.output_width)
 
 
 @inlined
@@ -52,7 +40,7 @@ def _bag_of_words(
                 tag[0].row = tags[start + k].row
                 hold(vectors, tag, network.width, work.held, FIRST_FREE_SLOT + 2 * k)
             for i in range(begin, min(begin + REUSE, last)):
-                _fetch_targets(network, plan, i, last, learn)
+                fetch_targets(network, plan, i, last, learn)
                 loss += predict(network.outputs, plan, i, batch, size, learn)
             for k in range(size):
                 tag[0].row = tags[start + k].row
@@ -80,7 +68,7 @@ def _averaged(
             word = network.words[plan.words[entered]]
             hold(network.inputs, network.parts[word.start : word.stop], width, held, slot)
             entered += 1
-        _fetch_targets(network, plan, i, last, learn)
+        fetch_targets(network, plan, i, last, learn)
 
         context = work.context[: plan.stops[i] - plan.starts[i]]
         # As in gensim, either the input or its gradient is divided by the number of vectors.
@@ -108,52 +96,6 @@ def _averaged(
 
 
 @inlined
-def _concatenated(
-    task: Task,
-    first: int,
-    last: int,
-    vectors: Floats,
-    tags: np.ndarray,
-    padding: Padding,
-    learn: bool,
-) -> float:
-    network, objective, _, plan, work = task
-    keep_loops_rolled()
-    count, width, loss = len(tags) + 2 * objective.window, network.width, 0.0
-    # The input takes up several rows of `held`, and as many hold it as it was.
-    now, origin = row_address(work.held, 0), row_address(work.held, count + 1)
-    work.batch.inputs[0], work.batch.rates[0] = now, 1
-    for i in range(first, last):
-        _fetch_targets(network, plan, i, last, learn)
-        for k in range(count):
-            row, _ = _member(task, i, k, vectors, tags, padding)
-            copy_row(row, now + 4 * k * width, width)
-        copy_row(now, origin, network.output_width)
-        loss += predict(network.outputs, plan, i, work.batch, 1, learn)
-        add_row(np.float32(-1), origin, now, network.output_width)
-        for k in range(count if learn else len(tags)):
-            row, rate = _member(task, i, k, vectors, tags, padding)
-            add_row(rate, now + 4 * k * width, row, width)
-    return loss
-
-
-@inlined
-def _member(
-    task: Task, i: int, k: int, vectors: Floats, tags: np.ndarray, padding: Padding
-) -> tuple[int, np.float32]:
-    """The address and rate of the k-th vector of word i's input: its tags, then its window."""
-    network, objective, _, plan, _ = task
-    if k < len(tags):
-        return row_address(vectors, tags[k].row), tags[k].rate
-    j = i - objective.window + k - len(tags)
-    j += j >= i
-    if not plan.starts[i] <= j < plan.stops[i]:
-        return row_address(network.inputs, padding[0]), padding[1]
-    word = network.words[plan.words[j]]
-    return row_address(network.inputs, network.parts[word.start].row), word.gain
-
-
-@inlined
 def _memory(
     task: Task,
     first: int,
@@ -166,7 +108,7 @@ def _memory(
     keep_loops_rolled()
     if padding is None:
         return _averaged(task, first, last, vectors, tags, learn)
-    return _concatenated(task, first, last, vectors, tags, padding, learn)
+    return train_concatenated(task, first, last, vectors, tags, padding, learn)
 
 
 @inlined

@@ -56,8 +56,8 @@ ROUND_BLOCK = 1024
 # CBOW's output rows start within this of zero, over the root of their size. From zeros, its
 # averaged inputs spend much of the first epoch growing out of their tiny start.
 CBOW_START = 1 / 3
-# A tag takes longer steps than a word, for it is met far less often. In DM it is also just one of
-# some seven inputs, and learns little at gensim's rate.
+# A document's own tag takes longer steps than a word, for it is met far less often. In DM it is
+# also just one of some seven inputs, and learns little at gensim's rate.
 DBOW_TAG_RATE, DM_TAG_RATE = 2, 8
 
 # A cluster

@@ -22,7 +22,7 @@ def purity(vectors, labels):
 
 
 def communities(scale):
-    graph = nx.planted_partition_graph(5 * scale, 40, 0.25, 0.01 / scale, seed=1)
+    graph = nx.planted_partition_graph(5 * scale, 40, 0.3, 0.005 / scale, seed=1)
     return nx.Graph(graph.edges), np.arange(len(graph)) // 40
 
 
@@ -72,7 +72,7 @@ def spec2vec(scale, folder):
     peaks = [np.sort(random.choice(100, 30, replace=False)) * 10.0 + label + 50 for label in labels]
     metadata = {"precursor_mz": 1100.0}
     documents = [SpectrumDocument(Spectrum(mz, np.ones(30), metadata)) for mz in peaks]
-    train_new_word2vec_model(documents, 10, filename=str(folder / "m"), workers=2, size=64)
+    train_new_word2vec_model(documents, 10, filename=str(folder / "m"), workers=2, vector_size=64)
     model = gensim.models.Word2Vec.load(str(folder / "m"))
     return purity([calc_vector(model, each) for each in documents], labels)
 

@@ -172,3 +172,24 @@ def test_vectors_of_an_unhashable_subclass_are_trained():
     model.build_vocab(common_texts)
     model.train(common_texts)
     assert_array_equal(model.wv.vectors, plain.wv.vectors)
+
+
+def test_shared_tags_leave_the_topics_to_the_words_as_in_gensim():
+    random, shares = np.random.default_rng(0), 1 / np.arange(1, 51)
+    documents = []
+    for topic in random.integers(20, size=3000):
+        own = [f"{topic}-{word}" for word in random.choice(50, 12, p=shares / shares.sum())]
+        words = random.permutation(own + [f"c{word}" for word in random.integers(200, size=28)])
+        documents.append(TaggedDocument(words.tolist(), [f"topic {topic}"]))
+
+    def purity(package):
+        wv = package.Doc2Vec(documents, vector_size=50, workers=1).wv
+        pairs = [(a, b) for a in wv.index_to_key if "-" in a for b, _ in wv.most_similar(a)]
+        return np.mean([a.split("-")[0] == b.split("-")[0] for a, b in pairs])
+
+    assert purity(gensim_subword) > purity(gensim.models) - 0.02
+
+
+def test_dm_mean_has_gensims_effect():
+    ours, stock = pair("Doc2Vec", dm_mean=0)
+    assert ours.cbow_mean == stock.cbow_mean

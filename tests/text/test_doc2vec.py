@@ -46,6 +46,8 @@ def gradients(stock, corpus, tag_rate):
 
     for document in corpus:
         own = [stock.dv.get_index(tag) for tag in document.tags]
+        shares = any(set(document.tags) & set(d.tags) for d in corpus if d is not document)
+        rate = 1 if shares else tag_rate
         text = [stock.wv.get_index(word) for word in document.words]
         for at, word in enumerate(text):
             window = text[max(at - stock.window, 0) : at] + text[at + 1 : at + 1 + stock.window]
@@ -53,18 +55,18 @@ def gradients(stock, corpus, tag_rate):
                 hidden, count = tags[own].sum(0) + known[window].sum(0), len(own + window)
                 mean = stock.cbow_mean
                 gradient = predict(hidden / count, word) if mean else predict(hidden, word) / count
-                sums[0][own] += tag_rate * gradient
+                sums[0][own] += rate * gradient
                 np.add.at(sums[1], window, gradient)
                 continue
             for tag in own:
-                sums[0][tag] += tag_rate * predict(tags[tag], word)
+                sums[0][tag] += rate * predict(tags[tag], word)
             for neighbour in window * stock.dbow_words:
                 sums[1][neighbour] += predict(known[neighbour], word)
     return sums
 
 
 @pytest.mark.parametrize(
-    "options", [{"dm": 0}, {"dm": 0, "dbow_words": 1}, {"dm": 1}, {"dm": 1, "dm_mean": 0}]
+    "options", [{"dm": 0}, {"dm": 0, "dbow_words": 1}, {"dm": 1}, {"dm": 1, "cbow_mean": 0}]
 )
 def test_an_epoch_follows_the_gradient(options, monkeypatch):
     """With a tree, whole windows and no subsampling, nothing is random."""
