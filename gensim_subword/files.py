@@ -99,6 +99,8 @@ def writing(target: BinaryFile, append: bool = False) -> Iterator[IO[bytes]]:
     """The caller's own stream, or one that replaces a path, compressed as its name says."""
     if isinstance(target, str | os.PathLike):
         with replacing(target) as temporary:
+            if append and _is_remote(target):
+                raise ValueError(f"cannot append to {target}; write a local file and upload that")
             if append and local_path(target).exists():
                 shutil.copyfile(local_path(target), temporary)
             with smart_open.open(str(temporary), "ab" if append else "wb") as stream:

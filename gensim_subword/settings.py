@@ -48,6 +48,7 @@ _OPTIONAL = ("max_vocab_size", "max_final_vocab")
 # These give the weights their shape and meaning, so they are fixed when a model is made.
 STRUCTURAL = frozenset(
     {"vector_size", "min_n", "max_n", "bucket", "composition", "whole_word_ngram", "tokenizer"}
+    | {"dm_concat", "dm_tag_count"}
 )
 
 

@@ -19,6 +19,8 @@ from .inert import stand_in
 from .migrations import moved_name
 from .source import Options, Source
 
+SEPARATE_FROM = 10 * 2**20  # numbers in an array that gensim saves beside its pickle
+
 
 def is_pickle(start: bytes) -> bool:
     return len(start) > 1 and start[0] == 0x80 and 2 <= start[1] <= 5

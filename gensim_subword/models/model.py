@@ -127,7 +127,9 @@ class Model(gensim.models.Word2Vec):
         raise AttributeError(f"this {type(self).__name__} has no attribute {name!r}")
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name in NAMES:
+        if "_own" not in self.__dict__:  # a subclass, before it calls our constructor
+            super().__setattr__(name, value)
+        elif name in NAMES:
             self._change_setting(name, value)
         elif name in HISTORY:
             setattr(self._own.history, name, value)
@@ -209,10 +211,12 @@ class Model(gensim.models.Word2Vec):
 
     def _start_empty(self, settings: Settings) -> None:
         self._own = _Private(settings, History(min_alpha_yet_reached=settings.alpha))
+        for name in *NAMES, *HISTORY:
+            self.__dict__.pop(name, None)
         if self._KIND == "FastText" or settings.bucket:
             self.wv = SubwordVectors(NgramTable.of(settings))
-        else:
-            self.wv = KeyedVectors(settings.vector_size)
+        else:  # as in gensim, a subclass may have set its own
+            self.wv = self.__dict__.get("wv", KeyedVectors(settings.vector_size))
             tables.set_locks(self.wv, Locks.none())
         if settings.tokenizer is not None:
             self.wv.tokenizer = settings.tokenizer
@@ -662,7 +666,7 @@ class Model(gensim.models.Word2Vec):
         }
         state = dataclasses.replace(state, attributes=kept)
         if self._saves_as is registry.GENSIM and conversion.fits_gensim(state):
-            options = {"separately": separately, "sep_limit": sep_limit or 10 * 2**20}
+            options = {"separately": separately, "sep_limit": sep_limit or pickles.SEPARATE_FROM}
             pickles.write_model(state, fname_or_handle, ignore=ignored, **options)
         else:
             native.write_native(state, fname_or_handle)
@@ -685,11 +689,14 @@ class Model(gensim.models.Word2Vec):
     ) -> Self:
         """Like `gensim_subword.load`, for a file that holds this kind of model."""
         found = registry.read(fname, Options(mmap, allow_pickle, encoding))
-        if isinstance(found, cls) and found._KIND == cls._KIND:
+        if isinstance(found, cls):
             return found
         if not isinstance(found, ModelState | Model):
             raise ValueError(f"{fname} holds a {type(found).__name__}; open it with load(path)")
-        model = cls.from_state(found.to_state() if isinstance(found, Model) else found)
+        state = found.to_state() if isinstance(found, Model) else found
+        # As in gensim, `Word2Vec.load` also opens the two kinds that inherit from it.
+        kinds = {vars(each).get("_KIND"): each for each in cls.__subclasses__()}
+        model = kinds.get(state.kind, cls).from_state(state)
         model.add_lifecycle_event("loaded", fname=str(fname))
         return model
 

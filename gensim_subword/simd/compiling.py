@@ -1,11 +1,14 @@
 """How kernels are compiled and cached."""
 
 import hashlib
+import secrets
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core.caching import FunctionCache
 from numba.extending import intrinsic, register_jitable
 
 Compiled = Callable[..., Any]
@@ -24,13 +27,35 @@ _FINGERPRINT = hashlib.sha256(
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
+class _Cache(FunctionCache):
+    """numba's, but whatever goes wrong with it only costs a compile."""
+
+    def __init__(self, function: Compiled) -> None:
+        super().__init__(function)
+        # numba numbers the files, so two processes could give one name to different kernels.
+        base = self._impl.filename_base
+        self._cache_file._data_name = lambda _: f"{base}.{secrets.token_hex(8)}.nbc"
+
+    def load_overload(self, *arguments: Any) -> Any:
+        try:
+            return super().load_overload(*arguments)
+        except Exception:  # unpickling can raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, *arguments: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(*arguments)
+
+
 def kernel(function: Compiled) -> Compiled:
     """Compile a function that Python calls, and cache it on disk if anywhere is writable."""
     function.__qualname__ += f"_{_FINGERPRINT}"
-    try:
-        return numba.njit(cache=True, **_OPTIONS)(function)
-    except RuntimeError:
-        return numba.njit(**_OPTIONS)(function)
+    compiled: Any = numba.njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):
+        compiled._cache = _Cache(function)
+    return compiled
 
 
 def inlined(function: Compiled) -> Compiled:

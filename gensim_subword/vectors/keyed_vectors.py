@@ -1,14 +1,42 @@
 """The `wv` of a model without subwords, and `dv`."""
 
+import copy
 from typing import Any
 
 import gensim.models
 import numpy as np
 
 from ..errors import UnknownWordError
-from ..files import PathLike
+from ..files import BinaryFile
+from ..formats import registry
+from ..formats.pickles import SEPARATE_FROM, save_pickle
+from ..formats.source import Options
+from ..formats.word2vec import write_word2vec
 from ..keyed.alignment import align, set_attribute, set_vectors, sort_by_descending_frequency
-from ..keyed.tables import locks_of
+from ..keyed.states import state_of_vectors
+from ..keyed.tables import inputs_of, locks_of, set_locks
+
+
+def intersect_word2vec_format(
+    self: Any,
+    fname: BinaryFile,
+    lockf: float = 0.0,
+    binary: bool = False,
+    encoding: str = "utf8",
+    unicode_errors: str = "strict",
+) -> None:
+    """Give known words their vectors in a file, and scale their updates by `lockf`.
+
+    The file's contents tell whether it is binary.
+    """
+    offered = registry.read(fname, Options(encoding=encoding, errors=unicode_errors))
+    if (size := offered.settings.vector_size) != self.vector_size:
+        raise ValueError(f"{fname} has vectors of size {size}, and not {self.vector_size}")
+    align(self)
+    places = {w: i for i, w in enumerate(offered.vocabulary.words) if w in self.key_to_index}
+    set_vectors(self, list(places), offered.known_vectors()[list(places.values())])
+    words = {word: self.key_to_index[word] for word in places}
+    set_locks(self, locks_of(self).with_factor(inputs_of(self), words, lockf))
 
 
 class KeyedVectors(gensim.models.KeyedVectors):
@@ -17,6 +45,7 @@ class KeyedVectors(gensim.models.KeyedVectors):
     tokenizer: str | None = None
 
     __setattr__ = set_attribute
+    intersect_word2vec_format = intersect_word2vec_format
     sort_by_descending_frequency = sort_by_descending_frequency
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -37,33 +66,15 @@ class KeyedVectors(gensim.models.KeyedVectors):
             )
         return super().most_similar(positive, negative, *args, **kwargs)
 
-    def intersect_word2vec_format(
-        self,
-        fname: PathLike,
-        lockf: float = 0.0,
-        binary: bool = False,
-        encoding: str = "utf8",
-        unicode_errors: str = "strict",
-    ) -> None:
-        """Give the known words in that file its vectors, and the lock `lockf`."""
-        other = gensim.models.KeyedVectors.load_word2vec_format(
-            fname, binary=binary, encoding=encoding, unicode_errors=unicode_errors
-        )
-        if other.vector_size != self.vector_size:
-            raise ValueError(f"{fname} has {other.vector_size} columns, not {self.vector_size}")
+    def save(self, fname_or_handle: BinaryFile, *args: Any, **kwargs: Any) -> None:
+        """gensim's files, with large arrays beside them, each replaced in one step."""
         align(self)
-        self.vectors_lockf = np.resize(locks_of(self).words, len(self))
-        if words := [word for word in other.index_to_key if word in self.key_to_index]:
-            set_vectors(self, words, other[words])
-            self.vectors_lockf[[self.key_to_index[word] for word in words]] = lockf
+        options = kwargs if args else {"sep_limit": SEPARATE_FROM} | kwargs
+        save_pickle(copy.copy(self), fname_or_handle, *args, **options)
 
-    def save(self, *args: Any, **kwargs: Any) -> None:
-        align(self)
-        super().save(*args, **kwargs)
-
-    def save_word2vec_format(self, *args: Any, **kwargs: Any) -> None:
-        align(self)
-        super().save_word2vec_format(*args, **kwargs)
+    def save_word2vec_format(self, fname: BinaryFile, *args: Any, **kwargs: Any) -> None:
+        """As in gensim, but atomic, and refusing a word that would corrupt the file."""
+        write_word2vec(state_of_vectors(self), fname, *args, **kwargs)
 
 
 def _is_zero(key: Any) -> bool:

@@ -11,16 +11,16 @@ from gensim.models.keyedvectors import KeyedVectors
 
 from ..arrays import Floats, Ints, read_only
 from ..files import BinaryFile
-from ..formats import migrations, native, registry
+from ..formats import migrations, native
 from ..formats.pickles import write_vectors
-from ..formats.source import Options
 from ..formats.word2vec import write_word2vec
 from ..keyed import alignment
 from ..keyed.states import fill_words, state_of_vectors
-from ..keyed.tables import as_rows, bucket_lists, inputs_of, locks_of, set_locks
+from ..keyed.tables import as_rows, bucket_lists, inputs_of, set_locks
 from ..machine import require_memory
 from ..weights.freezing import Locks
 from ..weights.ngram_table import NgramTable
+from .keyed_vectors import intersect_word2vec_format
 
 _COMPOSED_UNASKED = 1 << 25  # numbers in all the known words' vectors: 128 MB
 _WORDS_A_LOOK_UP = 20  # composing one word alone takes as long as so many among others
@@ -156,23 +156,7 @@ class TableVectors(FastTextKeyedVectors):
         """As in gensim, but atomic, and refusing a word that would corrupt the file."""
         write_word2vec(state_of_vectors(self), fname, *args, **kwargs)
 
-    def intersect_word2vec_format(
-        self,
-        fname: BinaryFile,
-        lockf: float = 0.0,
-        binary: bool = False,
-        encoding: str = "utf8",
-        unicode_errors: str = "strict",
-    ) -> None:
-        """Give known words their vectors in a file, and scale their updates by `lockf`.
-
-        The file's contents tell whether it is binary.
-        """
-        offered = registry.read(fname, Options(encoding=encoding, errors=unicode_errors))
-        places = {w: i for i, w in enumerate(offered.vocabulary.words) if w in self.key_to_index}
-        self.add_vectors(places, offered.known_vectors()[list(places.values())], replace=True)
-        words = {word: self.key_to_index[word] for word in places}
-        set_locks(self, locks_of(self).with_factor(inputs_of(self), words, lockf))
+    intersect_word2vec_format = intersect_word2vec_format
 
     def __copy__(self) -> "TableVectors":
         alignment.align(self)

@@ -76,6 +76,7 @@ class ModelState:
         if (
             not words == len(self.vocabulary.counts) == len(self.vocabulary.keep)
             or self.inputs.table.vector_size != size
+            or (self.settings.concatenates and (self.kind != "Doc2Vec" or self.settings.bucket))
             or (outputs.syn1 is not None and len(outputs.tree or ()) != words)
         ):
             raise ValueError("the model's words, weights and settings do not fit one another")

@@ -46,3 +46,34 @@ def test_nowhere_to_cache(kernels):
     blocked = kernels / "__pycache__"
     blocked.touch()  # a file, since permissions would not stop root
     assert answer(kernels, 3, HOME=str(blocked), XDG_CACHE_HOME=str(blocked)) == 3
+
+
+@pytest.mark.parametrize("ending", ["nbi", "nbc"])
+def test_a_damaged_cache_costs_only_a_compile(kernels, ending):
+    assert answer(kernels, 4) == 4
+    (path,) = kernels.glob(f"__pycache__/*.{ending}")
+    path.write_bytes(b"")
+    assert answer(kernels, 4) == 4
+    assert all(index.stat().st_size for index in kernels.glob("__pycache__/*.nbi"))
+
+
+def test_runs_that_begin_together_do_not_take_one_anothers_kernels(kernels):
+    """Neither sees the other's index, and the first one's is the one that stays."""
+    (kernels / "probe.py").write_text("from .compiling import kernel\n@kernel\ndef f(x): return x")
+    environment = {k: v for k, v in os.environ.items() if k != "NUMBA_CACHE_DIR"}
+
+    def call(value):
+        command = [
+            sys.executable,
+            "-c",
+            f"from gensim_subword.simd.probe import f; print(f({value}))",
+        ]
+        return subprocess.check_output(command, cwd=kernels.parents[1], env=environment, text=True)
+
+    call(1.5)
+    (index,) = kernels.glob("__pycache__/*.nbi")
+    first = index.read_bytes()
+    index.unlink()
+    call(1)
+    index.write_bytes(first)
+    assert call(1.5) == "1.5\n"

@@ -193,3 +193,22 @@ def test_shared_tags_leave_the_topics_to_the_words_as_in_gensim():
 def test_dm_mean_has_gensims_effect():
     ours, stock = pair("Doc2Vec", dm_mean=0)
     assert ours.cbow_mean == stock.cbow_mean
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_word2vec_opens_every_kind_as_gensims_does(kind, tmp_path):
+    for model in pair(kind):
+        model.build_vocab(corpus_for(kind))
+        model.save(str(tmp_path / "model"))
+        assert type(Word2Vec.load(tmp_path / "model")) is getattr(gensim_subword, kind)
+
+
+def test_a_subclass_may_set_attributes_before_the_constructor():
+    class Mine(Word2Vec):
+        def __init__(self, texts):
+            self.window, self.wv = 2, vectors
+            super().__init__(texts, window=self.window + 1, min_count=1)
+
+    vectors = gensim.models.KeyedVectors(100)
+    model = Mine(common_texts)
+    assert (model.window, len(vectors)) == (3, 12)

@@ -49,3 +49,20 @@ def test_a_link_and_its_targets_permissions_are_kept(tmp_path):
     trained().save(tmp_path / "link")
     facts = (tmp_path / "real").stat()
     assert (tmp_path / "link").is_symlink() and facts.st_size and facts.st_mode & 0o777 == 0o640
+
+
+def test_plain_vectors_are_saved_over_the_file_that_they_map(tmp_path):
+    from gensim.models import KeyedVectors
+
+    from gensim_subword import Word2Vec, load
+
+    first, path = Word2Vec([["a", "b c"] * 9]), tmp_path / "wv"
+    first.wv.save(path, sep_limit=0)
+    mapped = load(path, "r").wv
+    mapped.save(path, sep_limit=0)
+    for keyed in mapped, KeyedVectors.load(str(path)):
+        assert keyed.vectors.tolist() == first.wv.vectors.tolist()
+    before = path.read_bytes()
+    with pytest.raises(ValueError, match="b c"):
+        mapped.save_word2vec_format(path)
+    assert path.read_bytes() == before

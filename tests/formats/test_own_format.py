@@ -10,7 +10,7 @@ from formats.samples import UNSEEN, sentences, tiny, trained
 from gensim.models.callbacks import CallbackAny2Vec
 from gensim.models.fasttext import ft_ngram_hashes
 
-from gensim_subword import FastText, Word2Vec, load
+from gensim_subword import Doc2Vec, FastText, Word2Vec, load
 
 FORMAT_1 = Path(__file__).with_name("format-1.model")
 
@@ -165,5 +165,5 @@ def test_callbacks_are_not_stored(tmp_path):
 
 def test_the_wrong_class_is_named(tmp_path):
     tiny().save(tmp_path / "model")
-    with pytest.raises(ValueError, match="is a FastText, not a Word2Vec"):
-        Word2Vec.load(tmp_path / "model")
+    with pytest.raises(ValueError, match="is a FastText, not a Doc2Vec"):
+        Doc2Vec.load(tmp_path / "model")
