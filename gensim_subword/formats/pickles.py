@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import smart_open
 from gensim.utils import SaveLoad
 
@@ -58,7 +59,7 @@ def _unpickle(path: str, base: Any = pickle.Unpickler, *arguments: Any) -> tuple
     """Also says whether the pickle named anything of ours."""
 
     class Unpickler(base):
-        ours = False
+        ours, missing = False, None
 
         def find_class(self, module: str, name: str) -> Any:
             if module == "joblib.numpy_pickle" and not arguments:
@@ -66,9 +67,12 @@ def _unpickle(path: str, base: Any = pickle.Unpickler, *arguments: Any) -> tuple
             self.ours |= module.partition(".")[0] == "gensim_subword"
             if isinstance(moved := moved_name(module, name), str):
                 return super().find_class("gensim_subword", moved)
+            if np.lib.NumpyVersion(np.__version__).major < 2:
+                module = module.replace("numpy._core", "numpy.core")
             try:
                 return moved or super().find_class(module, name)
-            except (ImportError, AttributeError):  # as with a callback from a script that is gone
+            except (ImportError, AttributeError) as error:  # as with a callback of an old script
+                self.missing = error
                 return stand_in(module, name)
 
     with smart_open.open(path, "rb") as file:
@@ -78,7 +82,10 @@ def _unpickle(path: str, base: Any = pickle.Unpickler, *arguments: Any) -> tuple
                 if arguments
                 else Unpickler(file, encoding="latin1")
             )
-            return unpickler.load(), unpickler.ours
+            found = unpickler.load()
+            if unpickler.missing and (unpickler.ours or not conversion.is_gensims(found)):
+                raise unpickler.missing  # only of gensim's models do we know what can be spared
+            return found, unpickler.ours
         except _NeedsJoblib:
             from joblib.numpy_pickle import NumpyUnpickler
 

@@ -16,6 +16,7 @@ from gensim.models import KeyedVectors
 from ..arrays import Floats, Ints
 from ..corpus.encoded import Word
 from ..training.start import own_rows
+from ..vocabulary.huffman import Tree
 from ..weights.allocation import new_rows, take_rows, trainable
 from ..weights.compose import InputRows
 from .tables import as_rows, bucket_lists, has_subwords, inputs_of, own_name, set_inputs
@@ -75,8 +76,22 @@ def revision(keyed: KeyedVectors) -> int:
     return _RECORDS[id(keyed)].revision if id(keyed) in _RECORDS else 0
 
 
-def follow(keyed: KeyedVectors, follower: Any, catch_up: Callable[[Any], object]) -> None:
-    _record(keyed).followers[follower] = catch_up
+def follow(keyed: KeyedVectors, follower: Any, method: Callable[[Any], Tree | None]) -> None:
+    _record(keyed).followers[follower] = method
+
+
+def catch_up(keyed: KeyedVectors) -> Tree | None:
+    """Align the vectors and their models. Returns a model's tree, if one has any."""
+    align(keyed)
+    trees = [method(follower) for follower, method in list(_record(keyed).followers.items())]
+    return next(filter(None, trees), None)
+
+
+def get_vecattr(keyed: KeyedVectors, key: Word, attr: str) -> Any:
+    """gensim's. A word's `point` and `code` come from the model's tree, which takes less room."""
+    if attr in ("point", "code") and attr not in keyed.expandos and (tree := catch_up(keyed)):
+        return tree.path(keyed.get_index(key))[attr == "code"]
+    return keyed.expandos[attr][keyed.get_index(key)]
 
 
 def rows_changed(keyed: KeyedVectors) -> None:
@@ -214,17 +229,11 @@ def _rearrange(
 
 def sort_by_descending_frequency(keyed: KeyedVectors) -> None:
     """gensim's order. Every table follows, those of the model too, so no answer changes."""
-
-    def catch_up() -> None:
-        align(keyed)
-        for follower, method in list(_record(keyed).followers.items()):
-            method(follower)
-
     if len(keyed):
-        catch_up()
+        catch_up(keyed)
         order = np.argsort(keyed.expandos["count"], kind="stable")[::-1]
         rearrange(keyed, [keyed.index_to_key[i] for i in order], order)
-        catch_up()
+        catch_up(keyed)
 
 
 def append(keyed: KeyedVectors, keys: Sequence[Word], rows: Floats) -> None:

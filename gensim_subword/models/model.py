@@ -256,12 +256,13 @@ class Model(gensim.models.Word2Vec):
         own.settings = state.settings
         return state
 
-    def _follow_words(self) -> None:
+    def _follow_words(self) -> Tree | None:
         own, words = self._own, alignment.row_words(self.wv)
         alignment.follow(self.wv, self, Model._follow_words)
         if own.sealed.get("wv.expandos") and words != own.outputs.words:
             own.sealed = own.sealed | {"wv.expandos": {}}  # unopened, they cannot follow
         own.outputs.follow(self.__dict__, words, own.settings, self._KIND)
+        return own.outputs.tree
 
     # The vocabulary
 

@@ -12,7 +12,13 @@ from ..formats import registry
 from ..formats.pickles import SEPARATE_FROM, save_pickle
 from ..formats.source import Options
 from ..formats.word2vec import write_word2vec
-from ..keyed.alignment import align, set_attribute, set_vectors, sort_by_descending_frequency
+from ..keyed.alignment import (
+    align,
+    get_vecattr,
+    set_attribute,
+    set_vectors,
+    sort_by_descending_frequency,
+)
 from ..keyed.states import state_of_vectors
 from ..keyed.tables import inputs_of, locks_of, set_locks
 
@@ -45,6 +51,7 @@ class KeyedVectors(gensim.models.KeyedVectors):
     tokenizer: str | None = None
 
     __setattr__ = set_attribute
+    get_vecattr = get_vecattr
     intersect_word2vec_format = intersect_word2vec_format
     sort_by_descending_frequency = sort_by_descending_frequency
 

@@ -156,6 +156,7 @@ class TableVectors(FastTextKeyedVectors):
         """As in gensim, but atomic, and refusing a word that would corrupt the file."""
         write_word2vec(state_of_vectors(self), fname, *args, **kwargs)
 
+    get_vecattr = alignment.get_vecattr
     intersect_word2vec_format = intersect_word2vec_format
 
     def __copy__(self) -> "TableVectors":

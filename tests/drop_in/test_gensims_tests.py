@@ -20,7 +20,6 @@ DECLARED = {
     "vectors alone open as a model": {
         "TestWord2VecModel.test_persistence_word2vec_format_combination_with_standard_persistence"
     },
-    "wv does not show the tree": {"TestWord2VecModel.test_vocab"},
     "an empty vocabulary is refused": {"TestDoc2VecModel.test_mixed_tag_types"},
     "an untrained model does not infer": {"TestDoc2VecModel.test_similarity_unseen_docs"},
 }

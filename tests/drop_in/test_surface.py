@@ -212,3 +212,12 @@ def test_a_subclass_may_set_attributes_before_the_constructor():
     vectors = gensim.models.KeyedVectors(100)
     model = Mine(common_texts)
     assert (model.window, len(vectors)) == (3, 12)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_an_imported_models_paths_are_gensims(kind):
+    ours, stock = pair(kind, hs=1)
+    stock.build_vocab(corpus_for(kind))
+    ours = type(ours).from_gensim(stock)
+    for name in "point", "code":
+        assert_array_equal(ours.wv.get_vecattr("user", name), stock.wv.get_vecattr("user", name))
