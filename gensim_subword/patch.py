@@ -17,14 +17,13 @@ from gensim.utils import SaveLoad
 
 from . import models
 from .formats import registry
+from .keyed import conversion
 from .models.model import Model
 
 _MODULES = gensim.models, word2vec, doc2vec, fasttext
-_CLASSES = "Word2Vec", "FastText", "Doc2Vec"
 _LOADERS = "load_facebook_model", "load_facebook_vectors", "save_facebook_model"
-_STOCK = {name: vars(gensim.models)[name] for name in _CLASSES}
-_STOCK |= {name: vars(fasttext)[name] for name in _LOADERS}
-_OURS = {name: getattr(models if name in _CLASSES else models.fasttext, name) for name in _STOCK}
+_STOCK = conversion.STOCK | {name: vars(fasttext)[name] for name in _LOADERS}
+_OURS = {name: getattr(models.fasttext if name in _LOADERS else models, name) for name in _STOCK}
 
 _stock_save = SaveLoad.save
 # pickle finds a class by its name, so while gensim saves, that must give the stock class.
@@ -45,8 +44,8 @@ def patch_gensim() -> None:
     """
     for module in _MODULES:
         module.__class__ = _PatchedModule
-    for name in _CLASSES:
-        copyreg.pickle(_STOCK[name], _reduce_stock)
+    for stock in conversion.STOCK.values():
+        copyreg.pickle(stock, _reduce_stock)
     SaveLoad.save, Model._saves_as = _save, registry.GENSIM
 
 
@@ -54,8 +53,8 @@ def unpatch_gensim() -> None:
     """Undo `patch_gensim`. Models that were made meanwhile stay ours."""
     for module in _MODULES:
         module.__class__ = ModuleType
-    for name in _CLASSES:
-        copyreg.dispatch_table.pop(_STOCK[name], None)
+    for stock in conversion.STOCK.values():
+        copyreg.dispatch_table.pop(stock, None)
     SaveLoad.save, Model._saves_as = _stock_save, registry.OURS
 
 

@@ -66,7 +66,7 @@ def read_safely(source: Source, options: Options) -> Any:
 def completed(found: Any, source: Source, options: Options) -> Any:
     """With the arrays that were saved beside it, and as today's gensim would have it."""
     parts = [each for each in (found, *vars(found).values()) if isinstance(each, SaveLoad)]
-    ours = [each for each in parts if conversion.is_gensims(each)]
+    stock = [each for each in parts if conversion.is_gensims(each)]
     for each in parts:
         beside = vars(each).get("__numpys", ())
         if not all(isinstance(name, str) and name.isidentifier() for name in beside):
@@ -76,7 +76,7 @@ def completed(found: Any, source: Source, options: Options) -> Any:
         for name in [name for name, value in vars(each).items() if isinstance(value, Inert)]:
             warnings.warn(f"{name} is left out, for its class is gone", RuntimeWarning, 2)
             delattr(each, name)
-    for each in ours:
+    for each in stock:
         vars(each).update(dict.fromkeys(_DERIVED, lambda: None))
     if hasattr(found, "wv"):
         found.random = None  # gensim asks for it, and we do not
@@ -88,7 +88,7 @@ def completed(found: Any, source: Source, options: Options) -> Any:
             raise source.damaged(repr(error)) from error
         age = "3.8" if hasattr(found, "wv") or isinstance(found, KeyedVectors) else "1.0"
         raise _too_old(source, age) from error
-    for each in ours:
+    for each in stock:
         for name in _DERIVED:
             delattr(each, name)
         if (rows := getattr(each, "vectors_ngrams", None)) is not None and len(rows) < each.bucket:

@@ -41,9 +41,11 @@ def read_pickle(source: Source, options: Options) -> Any:
         raise
     except Exception as error:  # unpickling can raise anything
         raise ValueError(f"{source.name} is damaged, or cannot be opened: {error!r}") from error
-    if not ours and conversion.is_gensims(found):
+    if ours:
+        return found
+    if conversion.is_gensims(found):
         found = completed(found, source, options)
-    return found if ours else _state(found, source)
+    return _state(found, source)
 
 
 def _state(stock: Any, source: Source) -> ModelState:

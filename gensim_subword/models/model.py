@@ -381,6 +381,10 @@ class Model(gensim.models.Word2Vec):
     def _note_corpus(self, corpus: EncodedCorpus) -> None:
         self.corpus_count, self.corpus_total_words = corpus.sentences, corpus.total_words
 
+    def _check_vocabulary(self, when: str = "first") -> None:
+        if not len(self.wv):
+            raise RuntimeError(f"the model has no vocabulary: call build_vocab() {when}")
+
     def _check_update(self, update: bool) -> None:
         if update and not len(self.wv):
             raise RuntimeError(
@@ -481,8 +485,7 @@ class Model(gensim.models.Word2Vec):
         callbacks = checked_callbacks(callbacks)
         sentences = whole_number("total_examples", total_examples or 0, 0)
         words = whole_number("total_words", total_words or 0, 0)
-        if not len(self.wv):
-            raise RuntimeError("the model has no vocabulary: call build_vocab() before train()")
+        self._check_vocabulary("before train()")
         store = Checkpoint(checkpoint) if isinstance(checkpoint, str | os.PathLike) else checkpoint
         settings.check_trainable(self._uses_windows())
         self._own.settings = settings
@@ -536,8 +539,7 @@ class Model(gensim.models.Word2Vec):
         Call it between `build_vocab` and `train`. `vectors` is a model, `KeyedVectors`, a mapping
         from words to vectors, or a path that `load` opens.
         """
-        if not len(self.wv):
-            raise RuntimeError("the model has no vocabulary: call build_vocab() first")
+        self._check_vocabulary()
         if isinstance(vectors, str | os.PathLike):
             state = registry.read(vectors, Options(mmap="r"))
             states.fill_words(vectors := SubwordVectors(state.inputs.table), state)
@@ -591,8 +593,7 @@ class Model(gensim.models.Word2Vec):
         report_delay: float = 1,
     ) -> Floats:
         """The log-likelihood of each sentence, up to `total_sentences`. It needs `hs=1`."""
-        if not len(self.wv):
-            raise RuntimeError("the model has no vocabulary: call build_vocab() first")
+        self._check_vocabulary()
         corpus = encode_sentences(
             itertools.islice(sentences, int(total_sentences)), self.tokenizer, lambda _: None
         )
