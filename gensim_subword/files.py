@@ -4,12 +4,13 @@ import gzip
 import io
 import lzma
 import os
+import re
 import secrets
 import shutil
 import tempfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -21,10 +22,30 @@ BinaryFile = PathLike | IO[bytes]
 
 
 @contextmanager
-def open_text(path: PathLike, encoding: str = "utf-8-sig") -> Iterator[IO[str]]:
-    """Open a text file, compressed or not; a decoding error names the file and the remedy."""
-    with smart_open.open(os.fspath(path), "r", encoding=encoding) as file, decoding(path, encoding):
+def open_text(
+    path: PathLike, encoding: str = "utf-8-sig", newline: str | None = None
+) -> Iterator[IO[str]]:
+    """Open a text file, compressed or not; a decoding error names the line and the remedy."""
+    with (
+        smart_open.open(os.fspath(path), "r", encoding=encoding, newline=newline) as file,
+        decoding(path, encoding),
+    ):
         yield file
+
+
+def place_of(name: PathLike, encoding: str, pattern: str) -> str:
+    """For an error: the file, and the line of the first match if it can be read again."""
+    line, path = 1, os.fspath(name)
+    if Path(name).is_file():
+        with (
+            suppress(Exception),
+            smart_open.open(path, "r", -1, encoding, "surrogateescape") as file,
+        ):
+            while text := file.read(1 << 20):
+                if found := re.search(pattern, text):
+                    return f"{name}, line {line + text.count(chr(10), 0, found.start())},"
+                line += text.count("\n")
+    return str(name)
 
 
 @contextmanager
@@ -33,8 +54,9 @@ def decoding(name: PathLike, encoding: str) -> Iterator[None]:
     try:
         yield
     except UnicodeError as error:
+        place, reason = place_of(name, encoding, "[\udc80-\udcff]"), getattr(error, "reason", error)
         raise ValueError(
-            f"{name} is not {encoding.removesuffix('-sig')} text ({error}). Name its encoding "
+            f"{place} is not {encoding.removesuffix('-sig')} text ({reason}). Name its encoding "
             "with encoding= or --encoding, such as cp1252 or utf-16."
         ) from None
     except (EOFError, zlib.error, lzma.LZMAError, OSError) as error:
@@ -124,7 +146,7 @@ def without_compression(path: Path) -> Path:
 def check_encoding(encoding: str) -> None:
     try:
         "".encode(encoding)
-    except LookupError:
+    except (LookupError, TypeError):
         raise ValueError(f"encoding {encoding!r} is not one that Python knows") from None
 
 

@@ -1,6 +1,5 @@
 """A model's hyperparameters, checked once so that kernels can trust them."""
 
-import codecs
 import dataclasses
 import math
 import secrets
@@ -11,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from .corpus.tokenizers import TOKENIZERS
+from .files import check_encoding
 from .machine import usable_cores
 
 _INT32, _INT64 = 2**31 - 1, 2**63 - 1
@@ -106,10 +106,7 @@ class Settings:
         if self.tokenizer is not None and self.tokenizer not in TOKENIZERS:
             names = ", ".join(map(repr, TOKENIZERS))
             raise ValueError(f"tokenizer must be None or one of {names}; got {self.tokenizer!r}")
-        try:
-            codecs.lookup(self.encoding)
-        except (LookupError, TypeError):
-            raise ValueError(f"encoding {self.encoding!r} is not one that Python knows") from None
+        check_encoding(self.encoding)
 
     def _set(self, name: str, value: object) -> None:
         object.__setattr__(self, name, value)

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from .notes import showing_warnings
-
 if TYPE_CHECKING:
+    from ..corpus.records import Records
     from ..models.fasttext import FastText
     from ..text.encoder import TextEncoder
 
@@ -42,25 +41,19 @@ def wants_cluster(scheduler: str | None, local_cluster: int | None, **unusable: 
     return True
 
 
-def train_on_cluster(
-    scheduler: str | None, local_cluster: int | None, corpus: tuple[str, ...], **arguments: Any
-) -> "FastText":
+def train_on_cluster(client: Any, files: "Records", **arguments: Any) -> "FastText":
     from .. import cluster
 
-    if not corpus or "-" in corpus:
-        raise click.UsageError("a cluster needs CORPUS as files or folders")
-    with _client(scheduler, local_cluster) as client:
-        return cluster.train(corpus, client, progress=sys.stderr.isatty(), **arguments)
+    return cluster.train(files, client, progress=sys.stderr.isatty(), **arguments)
 
 
 def embed_on_cluster(
     scheduler: str | None,
     local_cluster: int | None,
     encoder: "TextEncoder",
-    texts: Path,
+    texts: "Records",
     output: Path,
     quiet: bool,
-    **options: Any,
 ) -> None:
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
@@ -74,13 +67,13 @@ def embed_on_cluster(
     bar = Progress(
         *columns, console=console, transient=True, disable=quiet or not console.is_terminal
     )
-    with _client(scheduler, local_cluster) as client, bar:
+    with cluster_client(scheduler, local_cluster) as client, bar:
         task = bar.add_task("partitions", total=None)
 
         def show(done: int, total: int) -> None:
             bar.update(task, completed=done, total=total)
 
-        done = cluster.embed(encoder, texts, output, client, progress=show, **options)
+        done = cluster.embed(encoder, texts, output, client, progress=show)
     if not quiet:
         earlier = f"; {done.skipped:,} were there already" if done.skipped else ""
         files = done.partitions - done.skipped
@@ -89,12 +82,11 @@ def embed_on_cluster(
 
 
 @contextmanager
-def _client(scheduler: str | None, local_cluster: int | None) -> Iterator[Any]:
+def cluster_client(scheduler: str | None, local_cluster: int | None) -> Iterator[Any]:
     from .. import cluster
 
-    with showing_warnings():
-        if local_cluster is None:
-            yield scheduler
-        else:
-            with cluster.local_cluster(local_cluster) as client:
-                yield client
+    if local_cluster is None:
+        yield scheduler
+    else:
+        with cluster.local_cluster(local_cluster) as client:
+            yield client

@@ -1,6 +1,7 @@
 """`gensim-subword embed`: a file of texts to a file of vectors, row for row."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -9,9 +10,10 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
 from ..arrays import Floats
-from ..corpus.records import count_rows, read_batches
+from ..corpus.folders import in_order_of_parts
+from ..corpus.records import Records, count_rows, in_batches
 from ..corpus.tokenizers import TOKENIZERS
-from ..files import check_encoding, check_writable, open_text, replacing
+from ..files import check_writable, open_text, replacing
 from ..models.loading import load_model
 from ..text.encoder import TextEncoder
 from ..text.inputs import Text
@@ -19,6 +21,8 @@ from ..text.sinks import choose_writer
 from ..text.stop_words import StopWords
 from ..text.weighting import METHODS
 from .clusters import cluster_flags, embed_on_cluster, wants_cluster
+from .notes import showing_warnings
+from .reading import reading_flags
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -33,9 +37,6 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
     type=click.Path(path_type=Path),
     help="A .npy or .parquet file; on a cluster, a folder.",
 )
-@click.option("--column", help="The column of texts in a CSV, TSV or Parquet file.")
-@click.option("--no-header", is_flag=True, help="The table has no header; columns are 1, 2, ...")
-@click.option("--quoted", is_flag=True, help="Tab-separated fields are quoted as in CSV.")
 @click.option("--encoding", default="utf-8-sig", help="The encoding of TEXTS.  [default: UTF-8]")
 @click.option("--method", type=click.Choice(METHODS), default="sif", show_default=True)
 @click.option(
@@ -51,13 +52,13 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--allow-pickle", is_flag=True, help="Trust a pickled model to run code.")
 @click.option("-q", "--quiet", is_flag=True, help="Show no progress and no summary.")
 @cluster_flags
+@reading_flags
+@showing_warnings()
 def command(
     model: Path,
     texts: Path,
     output: Path,
-    column: str | None,
-    no_header: bool,
-    quoted: bool,
+    reading: Records,
     encoding: str,
     method: str,
     stop_words: str | None,
@@ -70,33 +71,33 @@ def command(
 ) -> None:
     """Turn texts into vectors of unit length.
 
-    TEXTS has one text a line, or is a CSV, TSV or Parquet table. Row i of the output is always row
-    i of TEXTS; a row with no usable word gets zeros. On a cluster TEXTS may be a folder, and the
-    output keeps its columns.
+    TEXTS has one text a line, or is CSV, TSV, JSON Lines or Parquet, or is a folder of such files.
+    Row i of the output is always row i of TEXTS; a row with no usable word gets zeros. On a
+    cluster, the output keeps Parquet's columns.
     """
-    check_encoding(encoding)
+    reading = replace(reading, source=texts, encoding=encoding)
 
     def open_encoder() -> TextEncoder:
         wv, words = load_model(model, allow_pickle).wv, _stop_words(stop_words)
         return TextEncoder(wv, method, stop_words=words, tokenizer=tokenizer, workers=workers).fit()
 
-    if wants_cluster(scheduler, local_cluster, no_header=no_header, quoted=quoted):
-        job = open_encoder(), texts, output, quiet
-        embed_on_cluster(scheduler, local_cluster, *job, column=column, encoding=encoding)
+    if wants_cluster(scheduler, local_cluster):
+        embed_on_cluster(scheduler, local_cluster, open_encoder(), reading, output, quiet)
         return
-    if texts.is_dir():
-        raise click.UsageError(f"{texts} is a folder, which needs --local-cluster or --scheduler")
     write = choose_writer(output)
     check_writable(output)
     if output.exists() and (output.samefile(texts) or output.samefile(model)):
         raise ValueError(f"writing {output} would replace an input; choose another name")
-    batches = read_batches(texts, column, encoding, not no_header, quoted)
+    if output.resolve().is_relative_to(texts.resolve()):
+        raise ValueError(f"the output {output} must lie outside the input {texts}")
+    files = in_order_of_parts(texts)
+    batches = in_batches(replace(reading, source=files))
     # A wrong column shows before a large model is opened.
     batches = chain([next(batches, [])], batches)
 
     encoder = open_encoder()
     wv = encoder.wv
-    tally = _Tally(quiet, count_rows(texts))
+    tally = _Tally(quiet, count_rows(files))
     with replacing(output) as temporary, tally.progress:
         write(temporary, tally.encode(encoder, batches), wv.vector_size)
     if not quiet:
@@ -140,9 +141,7 @@ class _Tally:
         )
         self._task = self.progress.add_task("", total=total)
 
-    def encode(
-        self, encoder: TextEncoder, batches: Iterable[list[Text | None]]
-    ) -> Iterator[Floats]:
+    def encode(self, encoder: TextEncoder, batches: Iterable[list[Text]]) -> Iterator[Floats]:
         for batch in batches:
             vectors, empty = encoder.encode(batch)
             self.first_empty += (self.rows + empty[: 5 - len(self.first_empty)]).tolist()

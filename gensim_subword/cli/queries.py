@@ -8,7 +8,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
-from ..corpus.tokenizers import TOKENIZERS
+from ..corpus.tokenizers import TOKENIZERS, known_form
 from ..models.loading import load_model
 from ..vectors.explain import Explanation
 
@@ -34,9 +34,10 @@ def open_vectors(model: str, allow_pickle: bool) -> Any:
 
 def tokens_of(wv: Any, query: str) -> list[str]:
     """The query as the corpus would have had it. One that has no token is left as it is."""
-    if query in wv.key_to_index:
-        return [query]
-    return TOKENIZERS[getattr(wv, "tokenizer", None) or "whitespace"](query) or [query]
+    known = wv.key_to_index
+    split = TOKENIZERS[getattr(wv, "tokenizer", None) or "whitespace"]
+    tokens = [query] if query in known else split(query) or [query]
+    return [known_form(token, known) or token for token in tokens]
 
 
 def has_pieces(wv: Any) -> bool:

@@ -10,6 +10,8 @@ import click
 from rich.console import Console
 from rich.progress import track
 
+from ..corpus.records import Records
+from ..corpus.segmentation import check_segmented
 from ..corpus.text_files import encode_files
 from ..errors import DivergenceError
 from ..evaluation.held_out import HeldOut, hold_out
@@ -18,6 +20,7 @@ from ..files import check_writable
 from ..settings import Settings
 from . import queries, sweep_plot
 from .options import given_settings, settings_flags
+from .reading import reading_flags, records_in
 
 _BAR = 10  # characters, from chance to the best trial
 
@@ -67,6 +70,7 @@ def _buckets(_: click.Context, __: click.Parameter, text: str) -> list[int]:
 @click.option("--plot", metavar="FILE", help="Also draw the results, as .png, .svg or .pdf.")
 @click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
 @settings_flags("min_n", "max_n", "bucket", "max_vocab_size", "max_final_vocab")
+@reading_flags
 def command(
     corpus: tuple[str, ...],
     ranges: list[tuple[int, int]],
@@ -74,6 +78,7 @@ def command(
     most: int,
     plot: str | None,
     as_json: bool,
+    reading: Records,
     **options: Any,
 ) -> None:
     """Find the n-gram range and the bucket count that suit CORPUS.
@@ -91,7 +96,9 @@ def command(
     if plot:
         check_writable(plot)
         sweep_plot.check_drawable(plot)
-    text = encode_files(corpus, settings.encoding, settings.tokenizer, lambda _: None)
+    files = records_in(corpus, reading, settings.encoding)
+    text = encode_files(files, settings.encoding, settings.tokenizer, lambda _: None)
+    check_segmented(text)
     held = hold_out(text, most, settings.min_count, settings.seed)
     warm_up(**common)
     errors = Console(stderr=True)

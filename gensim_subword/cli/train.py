@@ -1,22 +1,29 @@
 """`gensim-subword train`: from text to a saved model."""
 
-import io
+import secrets
 import sys
+import tempfile
 import time
+import warnings
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
 import click
 
+from ..corpus.records import Records
+from ..errors import NothingToLearnError
 from ..evaluation.examples import shipped_file
 from ..files import check_writable
 from ..formats.checkpoint import Checkpoint
-from ..formats.registry import format_named
+from ..formats.registry import OURS, Format, format_named
 from ..models.fasttext import FastText
 from ..models.loading import load_model
-from .clusters import cluster_flags, train_on_cluster, wants_cluster
+from ..models.run import why_nothing_learned
+from .clusters import cluster_client, cluster_flags, train_on_cluster, wants_cluster
 from .notes import showing_warnings
 from .options import format_flag, given_settings, settings_flags, size_of
+from .reading import reading_flags, records_in
 
 # fastText's own defaults. gensim's leave every word of a book pointing the same way.
 _PROSE: dict[str, Any] = {"tokenizer": "words", "sg": 1, "alpha": 0.05, "sample": 1e-4}
@@ -57,6 +64,7 @@ _EXAMPLE_WORDS = {"cricket": "known", "afganistan": "misspelt, never seen"}
 @cluster_flags
 @click.option("--shards", type=int, help="Parts trained at once on a cluster.  [default: by size]")
 @settings_flags()
+@reading_flags
 def command(
     corpus: tuple[str, ...],
     output: Path | None,
@@ -69,12 +77,14 @@ def command(
     scheduler: str | None,
     local_cluster: int | None,
     shards: int | None,
+    reading: Records,
     **options: Any,
 ) -> None:
     """Train word vectors on CORPUS: files (compressed too), folders, or - for standard input.
 
-    A line is a sentence, and spaces separate words. With no CORPUS, train on the news articles
-    that gensim ships, and show some neighbours.
+    A line of text, or a record of CSV, TSV, JSON Lines or Parquet, is a sentence, and spaces
+    separate words. With no CORPUS, train on the news articles that gensim ships, and show some
+    neighbours.
     """
     if output is None and (corpus or checkpoint == ""):
         raise click.UsageError("say where to save the model with -o MODEL")
@@ -85,23 +95,37 @@ def command(
     if shards is not None and scheduler is None and local_cluster is None:
         raise click.UsageError("--shards needs --scheduler or --local-cluster")
 
+    chosen = OURS if output is None else format_named(output, format_name)
+
     given, started = given_settings(options), time.perf_counter()
     settings = _with_prose_defaults(given, prose) if prose or not corpus else given
     prose = prose or not corpus
-    if wants_cluster(scheduler, local_cluster, pretrained=pretrained):
-        settings |= {"shards": shards, "checkpoint": checkpoint}
-        model = train_on_cluster(scheduler, local_cluster, corpus, **settings)
-    else:
-        start = load_model(pretrained, allow_pickle) if pretrained else None
-        model = _train_here(corpus, settings, prose, checkpoint, start, freeze)
+    names = corpus or [shipped_file(_EXAMPLE_CORPUS)]
+    files = records_in(names, reading, settings.get("encoding", reading.codec))
+    with showing_warnings(), ExitStack() as running:
+        if wants_cluster(scheduler, local_cluster, pretrained=pretrained):
+            if not corpus or "-" in corpus:
+                raise click.UsageError("a cluster needs CORPUS as files or folders")
+            client = running.enter_context(cluster_client(scheduler, local_cluster))
+            model = train_on_cluster(
+                client, files, shards=shards, checkpoint=checkpoint, **settings
+            )
+        else:
+            if not corpus:
+                click.echo("No corpus given (- is standard input), so training on the Lee corpus.")
+            start = load_model(pretrained, allow_pickle) if pretrained else None
+            model = _train_here(files, settings, prose, checkpoint, start, freeze)
+        seconds = time.perf_counter() - started
+        # Before anything else: even printing can fail, and so can closing a cluster.
+        if output is not None:
+            _save(model, output, chosen)
+
     tokens = model.corpus_total_words
     click.echo(
         f"Trained {len(model.wv):,} words on {tokens:,} tokens, {model.epochs} epochs "
-        f"in {time.perf_counter() - started:.1f} s; loss {model.epoch_losses[-1]:.3f}."
+        f"in {seconds:.1f} s; loss {model.epoch_losses[-1]:.3f}."
     )
-
     if output is not None:
-        format_named(output, format_name).write(model.to_state(), output)
         click.echo(f"Saved {output} ({size_of(output)}).")
     if checkpoint:
         Path(checkpoint).expanduser().unlink(missing_ok=True)
@@ -109,6 +133,22 @@ def command(
         _show_neighbours(model.wv)
     elif not prose and "epochs" not in given and tokens * model.epochs < _ENOUGH_WORDS:
         click.echo("So little text needs more training: try --prose, or --sg --epochs 30.")
+
+
+def _save(model: FastText, output: Path, chosen: Format) -> None:
+    """If the file cannot be written as it was asked for, the run is kept in another."""
+    try:
+        chosen.write(model.to_state(), output)
+    except (ValueError, OSError, MemoryError) as error:
+        for folder in output.parent, Path(tempfile.gettempdir()):
+            rescue = folder / f"{output.name[:100]}.{secrets.token_hex(3)}.model"
+            with suppress(OSError):
+                OURS.write(model.to_state(), rescue)
+                raise click.ClickException(
+                    f"{str(error).rstrip('.') or 'out of memory'}. The trained model is saved as "
+                    f"{rescue}; `gensim-subword convert` writes it in any format."
+                ) from None
+        raise
 
 
 def _with_prose_defaults(given: dict[str, Any], with_reach: bool) -> dict[str, Any]:
@@ -119,7 +159,7 @@ def _with_prose_defaults(given: dict[str, Any], with_reach: bool) -> dict[str, A
 
 
 def _train_here(
-    corpus: tuple[str, ...],
+    files: Records,
     settings: dict[str, Any],
     prose: bool,
     checkpoint: str | None,
@@ -128,9 +168,6 @@ def _train_here(
 ) -> FastText:
     model = FastText(**settings, progress=sys.stderr.isatty())
     store = Checkpoint(checkpoint) if checkpoint else None
-    if not corpus:
-        click.echo("No corpus given (- is standard input), so training on gensim's Lee corpus.")
-    files = [_input(name, model.encoding) for name in corpus] or [shipped_file(_EXAMPLE_CORPUS)]
     text = model.read_corpus(corpus_file=files)
     if prose and "epochs" not in settings:
         model.epochs = min(
@@ -141,8 +178,10 @@ def _train_here(
     if pretrained is not None and not (store and store.mark):
         found = model.use_pretrained(pretrained, freeze)
         click.echo(f"{len(found):,} of {len(model.wv):,} words start from pretrained vectors.")
-    with showing_warnings():
-        model.train(text, checkpoint=store)
+    warnings.filterwarnings("ignore", "nothing was trained")
+    model.train(text, checkpoint=store)
+    if not any(model.epoch_losses):
+        raise NothingToLearnError(why_nothing_learned(model.to_state().settings))
     return model
 
 
@@ -156,10 +195,6 @@ def _check_targets(targets: list[Path], corpus: tuple[str, ...]) -> None:
         check_writable(target)
         if any(place.is_relative_to(source) for source in sources):
             raise click.UsageError(f"{target} would be part of the corpus; write it elsewhere")
-
-
-def _input(name: str, encoding: str) -> Any:
-    return io.TextIOWrapper(sys.stdin.buffer, encoding) if name == "-" else name
 
 
 def _show_neighbours(vectors: Any) -> None:

@@ -16,6 +16,7 @@ from typing import Any, TypeVar
 from distributed import Client, Future, KilledWorker
 
 from ..arrays import Floats
+from ..corpus.records import Records
 from ..settings import Settings
 from ..vocabulary.counts import TokenCounts
 from . import counting, exchange
@@ -36,10 +37,15 @@ _LOSSES_IN_A_ROW = 4
 
 class Coordinator:
     def __init__(
-        self, client: Client, shards: list[list[Span]], settings: Settings, threads: int | None
+        self,
+        client: Client,
+        shards: list[list[Span]],
+        reading: Records,
+        settings: Settings,
+        threads: int | None,
     ) -> None:
         self._client, self._shards, self._settings = client, shards, settings
-        self._threads = threads
+        self._reading, self._threads = reading, threads
         self._homes: dict[int, str] = {}  # each shard's worker
         self._replicas: dict[str, Future] = {}  # each of those workers' replica
         self._attempt, self._settled = 0, False
@@ -141,8 +147,9 @@ class Coordinator:
         self._settled = True
 
     def _encode(self) -> None:
+        how = self._reading, self._settings.tokenizer
         asked = [
-            self._ask(self._homes[shard], Replica.encode, shard, spans, self._settings)
+            self._ask(self._homes[shard], Replica.encode, shard, spans, *how)
             for shard, spans in enumerate(self._shards)
         ]
         facts = [ShardFacts(*each) for each in self._gather(asked)]

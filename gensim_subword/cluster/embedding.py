@@ -5,6 +5,7 @@ listing alone says what is done, and shows any file that another job wrote.
 """
 
 import copy
+import dataclasses
 import hashlib
 import logging
 import os
@@ -20,11 +21,15 @@ from typing import Any, NamedTuple
 import dask
 import numpy as np
 import pyarrow as pa
+import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 from dask.tokenize import tokenize
 from distributed import Client, KilledWorker, as_completed
 
-from ..files import PathLike, check_encoding, replacing
+from ..corpus.folders import in_order_of_parts
+from ..corpus.records import Records
+from ..corpus.tables import check_holds_text, find_column
+from ..files import PathLike, replacing
 from ..keyed.tables import ngram_table_of
 from ..text.encoder import TextEncoder
 from .connection import connected, live_workers
@@ -67,7 +72,7 @@ def embed(
     """Write `source`, with a column of vectors added, to the folder `output`.
 
     Args:
-        source: A Dask DataFrame, or a Parquet or text file, or a folder of them.
+        source: A Dask DataFrame, a file, a folder of files, or `Records` of a file or a folder.
         output: A folder that this machine and every worker see at the same path. If it holds part
             of the same job, only the rest is done; if of another, nothing is.
         client: A Dask client, or a scheduler's address.
@@ -76,7 +81,6 @@ def embed(
     """
     if not isinstance(encoder, TextEncoder):
         raise TypeError(f"expected a TextEncoder, such as TextEncoder(model.wv); got {encoder!r}")
-    check_encoding(encoding)
     encoder = copy.copy(encoder)
     encoder.workers = 1  # Dask runs a partition on each thread.
     encoder.encode([])
@@ -96,7 +100,9 @@ def embed(
             names[number], rows, empty = name, rows + written, empty + zero
             if progress is not None:
                 progress(len(names), len(partitions))
-    _mark_complete(folder, set(names.values()))
+        _check_written(folder, set(names.values()))
+        _match_schemas(client, [folder / names[number] for number in sorted(names)])
+    _mark_complete(folder)
     if empty:
         logger.warning("%d of %d texts have no usable word, so their rows are zero", empty, rows)
     return Embedded(len(partitions), len(partitions) - len(missing), rows, empty)
@@ -105,11 +111,20 @@ def embed(
 def _partitions(
     source: Any, column: str | None, encoding: str, folder: Path
 ) -> tuple[list[Any], str | None]:
-    if isinstance(source, str | os.PathLike):
-        if folder.resolve().is_relative_to(Path(source).resolve()):
-            raise ValueError(f"the output {folder} must lie outside the input {source}")
-        partitions = partition_files(Path(source), encoding)
-        return partitions, column or (TEXT_COLUMN if isinstance(partitions[0], Lines) else None)
+    if isinstance(source, str | os.PathLike | Records):
+        records = Records.of(source, encoding)
+        records = dataclasses.replace(records, column=column or records.column)
+        if not isinstance(path := records.source, str | os.PathLike):
+            raise TypeError("a cluster embeds one file or one folder")
+        if folder.resolve().is_relative_to(Path(path).resolve()):
+            raise ValueError(f"the output {folder} must lie outside the input {path}")
+        if (
+            column == TEXT_COLUMN
+            and Records(path).format_of(in_order_of_parts(Path(path))[0]) == "text"
+        ):
+            records = dataclasses.replace(records, column=None)  # it names the output's
+        partitions = partition_files(Path(path), records)
+        return partitions, TEXT_COLUMN if isinstance(partitions[0], Lines) else records.column
     if not (dask.is_dask_collection(source) and hasattr(source, "map_partitions")):
         raise TypeError(f"source must be a path or a Dask DataFrame, not {type(source).__name__}")
     frame = source if hasattr(source, "columns") else source.to_frame(source.name or TEXT_COLUMN)
@@ -199,16 +214,31 @@ def _text_column(schema: pa.Schema, job: _Job) -> str:
     names = schema.names
     if job.vector_column in names:
         raise ValueError(f"the input already has a column called {job.vector_column!r}")
-    column = names[0] if job.column is None and len(names) == 1 else job.column
-    if column not in names:
-        problem = "choose a column" if column is None else f"there is no column called {column!r}"
-        raise ValueError(f"{problem}; the input has {', '.join(map(repr, names[:20]))}")
-    kind = schema.field(column).type
-    # Lists of tokens and categorical columns keep their strings in a value type.
-    values = str(getattr(kind, "value_type", kind))
-    if "string" not in values and values != "null":
-        raise ValueError(f"column {column!r} holds {kind}, not text")
+    index = (schema.pandas_metadata or {}).get("index_columns", [])
+    names = [name for name in names if name not in index or name == job.column]
+    column = names[find_column("the input", names, job.column)]
+    check_holds_text(schema.field(column), "the input")
     return str(column)
+
+
+def _match_schemas(client: Client, files: list[Path]) -> None:
+    """Readers need one schema, and a partition that is empty or all null has no types to go by."""
+    schemas = client.gather(client.map(pq.read_schema, files, pure=False))
+    try:
+        common = pa.unify_schemas(schemas, promote_options="permissive")
+    except (pa.ArrowInvalid, pa.ArrowTypeError) as error:
+        raise ValueError(
+            f"the input's partitions have columns that do not agree: {error}"
+        ) from None
+    common = next((schema for schema in schemas if schema == common), common)  # for its metadata
+    odd = [file for file, schema in zip(files, schemas, strict=True) if schema != common]
+    client.gather(client.map(_rewrite, odd, schema=common, pure=False))
+
+
+def _rewrite(file: Path, schema: pa.Schema) -> None:
+    with replacing(file) as path, pq.ParquetWriter(path, schema) as writer:
+        for batch in ds.dataset(file, schema=schema).to_batches():
+            writer.write_batch(batch)
 
 
 def _listing(folder: Path) -> set[str]:
@@ -224,11 +254,14 @@ def _refuse_strangers(folder: Path, names: set[str]) -> None:
         )
 
 
-def _mark_complete(folder: Path, names: set[str]) -> None:
+def _check_written(folder: Path, names: set[str]) -> None:
     found = _listing(folder)
     _refuse_strangers(folder, found - names)
     if names - found:
         raise FileNotFoundError(f"the workers' {folder} is not this machine's; it must be shared")
+
+
+def _mark_complete(folder: Path) -> None:
     for path in folder.iterdir():
         if _UNFINISHED.fullmatch(path.name):
             path.unlink(missing_ok=True)

@@ -4,7 +4,8 @@ import hashlib
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any, Protocol
 from urllib.parse import unquote
@@ -12,14 +13,16 @@ from urllib.parse import unquote
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ..corpus.records import is_parquet
-from ..files import without_compression
-from .spans import Span, cut
+from ..corpus.folders import in_order_of_parts
+from ..corpus.records import Records, in_batches
+from ..corpus.tokenizers import Text
+from .spans import Span, cut, is_compressed
 
 TEXT_COLUMN = "text"
 
 _ROWS_A_BATCH, _BYTES_A_BATCH = 16_384, 4 << 20
 _BYTES_A_PARTITION = 16 << 20
+_NULL_KEY, _INTEGER = "__HIVE_DEFAULT_PARTITION__", re.compile("0|-?[1-9][0-9]{0,17}")
 
 
 class Partition(Protocol):
@@ -32,38 +35,36 @@ class Partition(Protocol):
 
 @dataclass(frozen=True)
 class Lines:
-    """A row for each line, blank or not, with the name of its file."""
+    """A row for each line or record, blank or not, with the name of its file."""
 
     span: Span
     name: str
-    encoding: str
+    reading: Records
 
     def digest(self) -> str:
-        return _digest_of(self.span, self.name, self.encoding)
+        return _digest_of(self.span, self.name, self.reading)
 
     def tables(self) -> Iterator[pa.Table]:
-        batch, size = [], 0
-        for line in self._lines():
-            batch.append(line)
-            size += len(line)
-            if len(batch) == _ROWS_A_BATCH or size > _BYTES_A_BATCH:
-                yield self._table(batch)
-                batch, size = [], 0
-        yield self._table(batch)
+        whole = self.span.is_whole
+        texts = self.reading.texts_in(self.span.path) if whole else self._lines()
+        batches = in_batches(texts, _BYTES_A_BATCH)
+        first = next(batches, [])
+        listed = any(isinstance(text, list) for text in first)
+        for batch in chain([first], batches):
+            yield self._table(batch, listed)
 
-    def _table(self, lines: list[str]) -> pa.Table:
-        texts = pa.array(lines, pa.string())
-        return pa.table({"file": pa.repeat(self.name, len(lines)), TEXT_COLUMN: texts})
+    def _table(self, texts: list[Text], listed: bool) -> pa.Table:
+        if any(text and isinstance(text, str) == listed for text in texts):
+            raise ValueError(f"{self.span.path} has both strings and lists of tokens; choose one")
+        kind, empty = (pa.list_(pa.string()), []) if listed else (pa.string(), "")
+        column = pa.array([text or empty for text in texts], kind)
+        return pa.table({"file": pa.repeat(self.name, len(texts)), TEXT_COLUMN: column})
 
     def _lines(self) -> Iterator[str]:
         unfinished: list[str] = []
         only_line = self.span.start == 0
-        for text in self.span.read_text(self.encoding):
-            if only_line and "\0" in text.partition("\n")[0]:
-                raise ValueError(
-                    f"{self.span.path} holds NUL characters, so it is not text, or not in this "
-                    "encoding. Name its encoding with encoding= or --encoding, such as utf-16-le."
-                )
+        for text in self.span.read_text(self.reading.codec):
+            self.reading.check_text(text if only_line else "", str(self.span.path), only_line)
             *lines, rest = text.split("\n")
             if lines:
                 lines[0], unfinished, only_line = "".join([*unfinished, lines[0]]), [], False
@@ -80,7 +81,7 @@ class RowGroups:
 
     span: Span
     groups: range
-    keys: dict[str, str]  # from folders named key=value
+    keys: dict[str, pa.Scalar]  # from folders named key=value
 
     def digest(self) -> str:
         self.span.check_reachable()
@@ -103,11 +104,10 @@ class RowGroups:
 
 
 class Frame:
-    """A partition of a Dask DataFrame. An index that only numbers the rows is left out."""
+    """A partition of a Dask DataFrame, with its index."""
 
     def __init__(self, frame: Any) -> None:
-        keep_index = frame.index.name is not None or frame.index.dtype.kind != "i"
-        table = pa.Table.from_pandas(frame, preserve_index=keep_index, nthreads=1)
+        table = pa.Table.from_pandas(frame, preserve_index=True, nthreads=1)
         self._table = table.combine_chunks()
 
     def digest(self) -> str:
@@ -126,57 +126,50 @@ class Frame:
             yield self._table.slice(at, size)
 
 
-def partition_files(source: Path, encoding: str) -> list[Partition]:
-    """A file, or those in a folder by name, leaving out hidden ones and markers like _SUCCESS."""
-    if not source.exists():
-        raise FileNotFoundError(f"{source} does not exist")
-    root = source if source.is_dir() else source.parent
-    names = [path.relative_to(root) for path in source.rglob("*") if path.is_file()]
-    names = [name for name in names if not any(part[0] in "._" for part in name.parts)]
-    names = sorted(names, key=_natural) if source.is_dir() else [Path(source.name)]
-    if not names:
-        raise ValueError(f"the folder {source} holds no files to embed")
-    if len(set(map(is_parquet, names))) > 1:
-        stray = next(name for name in names if not is_parquet(name))
+def partition_files(source: Path, reading: Records) -> list[Partition]:
+    root, reading = source if source.is_dir() else source.parent, replace(reading, source=())
+    names = [path.relative_to(root) for path in in_order_of_parts(source)]
+    parquet = [name for name in names if reading.format_of(name) == "parquet"]
+    if parquet and len(parquet) < len(names):
+        stray = next(name for name in names if name not in parquet)
         raise ValueError(f"{source} holds Parquet files and others, such as {stray}; move those")
     partitions: list[Partition] = []
-    for name in names:
-        file = Span.whole(root / name)
-        partitions += _row_groups(file, name) if is_parquet(name) else _lines(file, name, encoding)
+    for name, keys in zip(names, _keys_of(names), strict=True):
+        file = Span.whole(root / name, reading.format_of(name) != "text")
+        by_group = parquet and not is_compressed(name)
+        partitions += _row_groups(file, keys) if by_group else _lines(file, name, reading)
     return partitions
+
+
+def _keys_of(names: list[Path]) -> list[dict[str, pa.Scalar]]:
+    """Each file's values from folders named key=value. They are integers if all are spelt so."""
+    folders = ([part.partition("=") for part in name.parent.parts] for name in names)
+    found = [{unquote(k): unquote(v) for k, equals, v in each if equals} for each in folders]
+    columns = {}
+    for key in dict.fromkeys(chain.from_iterable(found)):
+        values = [None if (value := keys.get(key)) == _NULL_KEY else value for keys in found]
+        whole = all(value is None or _INTEGER.fullmatch(value) for value in values)
+        columns[key] = pa.array(values, pa.string()).cast(pa.int64() if whole else pa.string())
+    return [{key: column[i] for key, column in columns.items()} for i in range(len(names))]
 
 
 def _batch_size(rows: int, size: int) -> int:
     return min(rows * _BYTES_A_BATCH // (size + 1) + 1, _ROWS_A_BATCH)
 
 
-def _natural(name: Path) -> list[list[Any]]:
-    """Dask writes part.10 after part.9."""
-    return [
-        [int(run) if i % 2 else run for i, run in enumerate(re.split(r"([0-9]+)", part))]
-        for part in name.parts
-    ]
-
-
-def _lines(rest: Span, name: Path, encoding: str) -> Iterator[Partition]:
-    if without_compression(name).suffix.lower() in (".csv", ".tsv"):
-        raise ValueError(
-            f"a cluster reads Parquet and plain lines, and {name} is a table; convert it, or give "
-            "cluster.embed the result of dask.dataframe.read_csv"
-        )
+def _lines(rest: Span, name: Path, reading: Records) -> Iterator[Partition]:
     while True:
-        span, rest = cut(rest, rest.start + _BYTES_A_PARTITION, encoding)
-        yield Lines(span, name.as_posix(), encoding)
+        span, rest = cut(rest, rest.start + _BYTES_A_PARTITION, reading.codec)
+        yield Lines(span, name.as_posix(), reading)
         if rest.start == rest.stop:
             return
 
 
-def _row_groups(file: Span, name: Path) -> Iterator[Partition]:
+def _row_groups(file: Span, keys: dict[str, pa.Scalar]) -> Iterator[Partition]:
     try:
         layout = pq.read_metadata(file.path)
     except ValueError as error:
         raise ValueError(f"{file.path} is not a readable Parquet file: {error}") from None
-    keys = dict(unquote(part).split("=", 1) for part in name.parent.parts if "=" in part)
     first = size = 0
     edges: list[int] = []
     for number in range(layout.num_row_groups):

@@ -13,8 +13,9 @@ from distributed import get_worker
 
 from ..arrays import Floats
 from ..corpus.encoded import EncodedCorpus
+from ..corpus.records import Records
+from ..corpus.segmentation import check_segmented
 from ..corpus.text_files import encode_files
-from ..settings import Settings
 from ..training.backend import Backend
 from ..training.backends import backend_for
 from ..training.job import Job
@@ -102,15 +103,18 @@ class Replica:
             self._backends.pop(shard, None)
         return -1 if self._model is None else self._model.rounds
 
-    def encode(self, shard: int, spans: list[Span], settings: Settings) -> ShardFacts:
+    def encode(
+        self, shard: int, spans: list[Span], reading: Records, tokenizer: str | None
+    ) -> ShardFacts:
         if shard not in self._corpora:
             for span in spans:
                 span.check_reachable()
             files: list[Any] = [
-                span.path if span.is_whole else SpanStream(span, settings.encoding)
-                for span in spans
+                span.path if span.is_whole else SpanStream(span, reading.codec) for span in spans
             ]
-            corpus = encode_files(files, settings.encoding, settings.tokenizer, lambda _: None)
+            records = dataclasses.replace(reading, source=files)
+            corpus = encode_files(records, reading.codec, tokenizer, lambda _: None)
+            check_segmented(corpus)
             self._corpora[shard] = corpus, _facts_of(corpus)
         return self._corpora[shard][1]
 

@@ -3,7 +3,7 @@
 import codecs
 import io
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..files import open_text, without_compression
@@ -19,13 +19,14 @@ class Span:
     start: int
     stop: int
     size: int
+    is_table: bool = False  # a record may have several lines, so it is never cut
 
     @classmethod
-    def whole(cls, path: Path) -> "Span":
+    def whole(cls, path: Path, is_table: bool = False) -> "Span":
         if not path.is_file():
             raise ValueError(f"{path} is not a regular file, so workers cannot read it")
         size = path.stat().st_size
-        return cls(path.absolute(), 0, size, size)
+        return cls(path.absolute(), 0, size, size, is_table)
 
     @property
     def is_whole(self) -> bool:
@@ -47,9 +48,8 @@ class Span:
 
     def read_text(self, encoding: str) -> Iterator[str]:
         """The text, in parts that are not empty, with its line endings as they are."""
-        with open_text(self.path, encoding) as file:
+        with open_text(self.path, encoding, newline="") as file:
             if self.is_whole:
-                file.reconfigure(newline="")  # type: ignore[attr-defined]
                 yield from iter(lambda: file.read(_BYTES_A_READ), "")
             else:
                 # Only at the start of a file is U+FEFF a byte order mark.
@@ -75,14 +75,14 @@ def is_compressed(path: Path) -> bool:
 def cut(span: Span, near: int, encoding: str) -> tuple[Span, Span]:
     """Part a span at the first line that starts at byte `near` or later, if that can be found."""
     at = span.stop
-    if not is_compressed(span.path) and b"\n".decode(encoding, "ignore") == "\n":
+    if not (span.is_table or is_compressed(span.path)) and b"\n".decode(encoding, "ignore") == "\n":
         at = min(max(near - 1, span.start), span.stop)
         for data in Span(span.path, at, span.stop, span.size).read_bytes():
             found = data.find(b"\n") + 1
             at += found or len(data)
             if found:
                 break
-    return Span(span.path, span.start, at, span.size), Span(span.path, at, span.stop, span.size)
+    return replace(span, stop=at), replace(span, start=at)
 
 
 def divide(files: list[Span], count: int, encoding: str) -> list[list[Span]]:

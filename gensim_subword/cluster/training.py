@@ -13,13 +13,14 @@ import numpy as np
 from distributed import Client
 
 from ..arrays import Floats
-from ..corpus.text_files import list_files
+from ..corpus.folders import list_files
+from ..corpus.records import Records
 from ..errors import NothingToLearnError
 from ..files import PathLike
 from ..formats.checkpoint import Checkpoint
 from ..models.fasttext import FastText
 from ..models.progress_bar import listening
-from ..models.run import check_learnable
+from ..models.run import check_learnable, why_nothing_learned
 from ..settings import Settings, whole_number
 from ..training.progress import Progress, ProgressListener
 from ..vocabulary.counts import TrimRule
@@ -41,7 +42,7 @@ _REFUSED = {
 
 
 def train(
-    corpus_file: PathLike | Sequence[PathLike],
+    corpus_file: PathLike | Sequence[PathLike] | Records,
     client: Client | str,
     *,
     shards: int | None = None,
@@ -51,7 +52,7 @@ def train(
     progress: bool | ProgressListener | None = None,
     **arguments: Any,
 ) -> FastText:
-    """Train on a file, a folder or a list of them, which every worker sees at the same path.
+    """Train on a file, a folder, a list of them or `Records`. Workers need the same paths.
 
     Args:
         client: A Dask client, or a scheduler's address.
@@ -73,7 +74,8 @@ def train(
     store = None if checkpoint is None else Checkpoint(checkpoint)
     if store is not None:
         store.check_settings(settings)
-    files = _files(corpus_file)
+    records = Records.of(corpus_file, settings.encoding)
+    files = _files(records)
     # With one thread each, shards give the same bits wherever and however often they are run.
     threads = 1 if settings.reproducible else settings.workers if "workers" in arguments else None
 
@@ -83,8 +85,9 @@ def train(
             or (store and store.mark.get("shards"))
             or _choose_shards(files, client, settings)
         )
-        runs = divide(files, count, settings.encoding)
-        with closing(Coordinator(client, runs, settings, threads)) as coordinator:
+        runs = divide(files, count, records.codec)
+        reading = dataclasses.replace(records, source=())
+        with closing(Coordinator(client, runs, reading, settings, threads)) as coordinator:
             listener(Progress("reading", 0))
             state = _untrained(model, coordinator, trim_rule)
             del model
@@ -108,12 +111,12 @@ def train(
     return FastText.from_state(_finished(snapshot, time.perf_counter() - started))
 
 
-def _files(source: PathLike | Sequence[PathLike]) -> list[Span]:
+def _files(records: Records) -> list[Span]:
     files = []
-    for file in list_files(source):
+    for file in list_files(records.source):
         if hasattr(file, "read"):
             raise ValueError("workers cannot share a stream; give the corpus as files")
-        files.append(Span.whole(Path(file)))
+        files.append(Span.whole(Path(file), records.format_of(file) != "text"))
     if not any(file.size for file in files):
         raise NothingToLearnError("the corpus has no words")
     return files
@@ -192,7 +195,7 @@ def _save(store: Checkpoint, snapshot: Snapshot, plan: list[rounds.Round]) -> No
 def _finished(snapshot: Snapshot, seconds: float) -> ModelState:
     state, ledger = snapshot.state, snapshot.ledger
     if not ledger[..., PREDICTIONS].any():
-        raise NothingToLearnError("no sentence kept two known words; try sample=0")
+        raise NothingToLearnError(why_nothing_learned(state.settings, None))
     traffic = {
         "shards": ledger.shape[1],
         "rounds": snapshot.rounds,

@@ -1,6 +1,5 @@
 """Encoding documents that carry tags."""
 
-import os
 from array import array
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -10,10 +9,8 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Ints, starts_of
-from ..files import PathLike, open_text
 from .encoded import EncodedCorpus
-from .lines import read_lines
-from .token_lists import encode_sentences
+from .token_lists import check_corpus, encode_sentences
 
 Tag = str | int
 
@@ -38,8 +35,7 @@ def encode_documents(
     documents: Iterable[Any], tokenizer: str | None, on_read: Callable[[int], None]
 ) -> TaggedCorpus:
     """Encode objects with `words` and `tags`, or bare texts, whose tags are their positions."""
-    if isinstance(documents, str | bytes | os.PathLike) or not isinstance(documents, Iterable):
-        raise TypeError("the corpus must be an iterable of documents; pass a file as corpus_file=")
+    check_corpus(documents, "documents")
     tags: list[Tag] = []
     counts = array("q")
 
@@ -54,12 +50,6 @@ def encode_documents(
     if counts and not tags:
         raise ValueError("no document has a tag, so there is no vector to learn")
     return TaggedCorpus(**vars(corpus), tags=tags, tag_starts=starts_of(np.array(counts)))
-
-
-def read_documents(path: PathLike, encoding: str) -> Iterator[str]:
-    """Every line, blank or not, so that a document's position is its line's."""
-    with open_text(path, encoding) as file:
-        yield from read_lines(file, path)
 
 
 def _checked(tags: Any, number: int) -> list[Tag]:

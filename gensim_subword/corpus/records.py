@@ -1,133 +1,165 @@
-"""Reading texts from a file of lines, a delimited table or Parquet, a batch at a time."""
+"""`Records`: the texts in users' files. Every command and model reads files through it."""
 
-import csv
-from collections.abc import Iterable, Iterator, Sequence
+import io
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import KW_ONLY, dataclass, replace
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
-from ..files import open_text, without_compression
-from .lines import first_line, read_lines
+from ..files import PathLike, check_encoding, decoding, open_text, place_of, without_compression
+from . import tables
+from .folders import File, Files, list_files
 from .tokenizers import Text
 
-_BATCH_ROWS, _BATCH_CHARACTERS = 16_384, 4_000_000
-_DELIMITERS = ",;\t|"
-# csv's own limit, 131,072 characters, is less than a long article.
-_LONGEST_FIELD = 100_000_000
+FORMATS = "text", "csv", "tsv", "jsonl", "parquet"
+_ENDINGS = {
+    ".csv": "csv", ".tsv": "tsv", ".tab": "tsv",
+    ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl",
+}  # fmt: skip
+_BATCH_ROWS = 16_384
+
+_NUMBER = r" -?[0-9]+\.[0-9e-]+"
+_NOT_PROSE = {
+    "JSON Lines. Say so with --from jsonl": re.compile(r'\{ ?"[^"\n]*" ?:.*\}\s*$', re.MULTILINE),
+    "a file of vectors. Take it out of the corpus": re.compile(
+        rf"[0-9]+ [0-9]+\r?\n\S*({_NUMBER}){{2}}|\S+({_NUMBER}){{20}}"
+    ),
+}
 
 
-def import_parquet() -> Any:
-    try:
-        import pyarrow.parquet
-    except ImportError:
-        raise ImportError("Parquet needs: pip install 'gensim-subword[parquet]'") from None
-    return pyarrow.parquet
+@dataclass(frozen=True)
+class Records:
+    """The texts of a file, a folder, an open text stream or a list of those, compressed or not.
 
+    Give it to a model as `corpus_file`, or iterate over it: a string or a token list for each line
+    or record, blank ones included.
 
-def is_parquet(path: Path) -> bool:
-    return path.suffix.lower() in (".parquet", ".pq")
+    Args:
+        column: The column of texts in a table, unless it has only one.
+        format: "text", "csv", "tsv", "jsonl" or "parquet". By default a file's name says which.
+        header: Whether CSV and TSV start with the columns' names. If not, those are 1, 2, ...
+        separator: Of CSV. By default whichever of , ; | and the tab the first line has most of.
+        quoted: Whether fields may be in quotation marks. By default yes, except in a tab-separated
+            file that cannot be read so.
+        encoding: By default the model's, or UTF-8.
+    """
 
+    source: Files
+    column: str | None = None
+    _: KW_ONLY
+    format: str | None = None
+    header: bool = True
+    separator: str | None = None
+    quoted: bool | None = None
+    encoding: str | None = None
 
-def read_batches(
-    path: Path, column: str | None, encoding: str, header: bool = True, quoted: bool = False
-) -> Iterator[list[Text | None]]:
-    """Yield the file's texts in order, one for each row, blank rows included."""
-    if is_parquet(path):
-        yield from _batches(_parquet_column(path, column))
-        return
-    suffix = without_compression(path).suffix.lower()
-    with open_text(path, encoding) as file:
-        if column is None and suffix not in (".csv", ".tsv"):
-            yield from _batches(read_lines(file, path))
+    def __post_init__(self) -> None:
+        if self.format not in (None, *FORMATS):
+            raise ValueError(f"format must be one of {', '.join(FORMATS)}; got {self.format!r}")
+        if self.separator is not None and len(self.separator.strip('"\r\n')) != 1:
+            raise ValueError(f"the separator must be one character; got {self.separator!r}")
+        if self.format == "text" and self.column is not None:
+            raise ValueError("plain text has no columns")
+        check_encoding(self.codec)
+
+    @classmethod
+    def of(cls, source: "TextSource", encoding: str) -> "Records":
+        records = source if isinstance(source, Records) else cls(source)
+        return replace(records, encoding=records.encoding or encoding)
+
+    @property
+    def codec(self) -> str:
+        return self.encoding or "utf-8-sig"
+
+    def __iter__(self) -> Iterator[Text]:
+        return chain.from_iterable(map(self.texts_in, list_files(self.source)))
+
+    def format_of(self, file: File) -> str:
+        path = Path(name_of(file))
+        named = _ENDINGS.get(without_compression(path).suffix.lower())
+        as_table = self.column is not None or self.separator is not None or not self.header
+        unnamed = "csv" if as_table else "text"
+        return self.format or ("parquet" if tables.is_parquet(path) else named or unnamed)
+
+    def texts_in(self, file: File) -> Iterator[Text]:
+        kind, name = self.format_of(file), name_of(file)
+        column = None if self.column is None else str(self.column)
+        if kind == "parquet":
+            if not isinstance(file, str | os.PathLike):
+                raise ValueError("Parquet is read from its end, so give it as a file, not a stream")
+            yield from tables.parquet_column(file, column)
+            return
+        with self.open(file, "\n" if kind == "text" else "") as stream:
+            lines = self._lines(stream, name, kind)
+            if kind == "text":
+                yield from (line.rstrip("\r\n") for line in lines)
+            elif kind == "jsonl":
+                yield from tables.json_column(lines, name, column)
+            else:
+                separator = self.separator or ("\t" if kind == "tsv" else None)
+                layout = self.header, separator, self.quoted
+                yield from tables.delimited_column(lines, name, column, *layout)
+
+    @contextmanager
+    def open(self, file: File, newline: str | None = None) -> Iterator[IO[str]]:
+        if isinstance(file, str | os.PathLike):
+            with open_text(file, self.codec, newline) as stream:
+                yield stream
         else:
-            table = _Table(path, "\t" if suffix == ".tsv" else _DELIMITERS, header, quoted)
-            yield from _batches(table.column(file, column))
+            with decoding(name_of(file), getattr(file, "encoding", None) or self.codec):
+                yield file
+
+    def check_text(self, text: str, name: str, is_start: bool) -> None:
+        """Refuse what would be misread."""
+        if "\0" in text:
+            raise ValueError(
+                f"{place_of(name, self.codec, chr(0))} holds NUL characters, so it is not text, or "
+                "not in this encoding. Name its encoding with encoding= or --encoding, such as "
+                "utf-16 or utf-16-le."
+            )
+        for what, pattern in _NOT_PROSE.items() if is_start and self.format is None else ():
+            if pattern.match(text):
+                raise ValueError(
+                    f"{name} starts like {what}, or add --from text to read it as words. "
+                    "In Python, pass Records(path, format=...)."
+                )
+
+    def _lines(self, stream: IO[str], name: str, kind: str) -> Iterator[str]:
+        """A carriage return ends a text only in a file with no line feed. Some have strays."""
+        first = stream.readline()
+        self.check_text(first, name, kind != "jsonl")
+        if kind == "text" and not first.endswith("\n"):
+            return io.StringIO(first, newline=None)
+        return chain([first] if first else [], stream)
 
 
-def count_rows(path: Path) -> int | None:
-    """The number of rows, where the file states it."""
-    return _open_parquet(path).metadata.num_rows if is_parquet(path) else None
+TextSource = Files | Records
 
 
-def _batches(texts: Iterable[Text | None]) -> Iterator[list[Text | None]]:
+def name_of(file: File) -> str:
+    if isinstance(file, str | os.PathLike):
+        return os.fspath(file)
+    return str(getattr(file, "name", "the stream"))
+
+
+def count_rows(files: Iterable[PathLike]) -> int | None:
+    """The number of rows, where the files state it."""
+    if not all(Path(file).suffix.lower() in (".parquet", ".pq") for file in files):
+        return None
+    return sum(tables.import_parquet().read_metadata(file).num_rows for file in files)
+
+
+def in_batches(texts: Iterable[Text], characters: int = 4_000_000) -> Iterator[list[Text]]:
     batch, size = [], 0
     for text in texts:
         batch.append(text)
-        size += len(text or "")
-        if len(batch) == _BATCH_ROWS or size > _BATCH_CHARACTERS:
+        size += len(text)
+        if len(batch) == _BATCH_ROWS or size > characters:
             yield batch
             batch, size = [], 0
     if batch:
         yield batch
-
-
-class _Table:
-    def __init__(self, path: Path, delimiters: str, header: bool, quoted: bool) -> None:
-        self._path, self._delimiters, self._header, self._quoted = path, delimiters, header, quoted
-
-    def column(self, file: IO[str], column: str | None) -> Iterator[str]:
-        first = first_line(file, self._path)
-        if not first:
-            return
-        csv.field_size_limit(_LONGEST_FIELD)
-        fields = {each: next(csv.reader([first], delimiter=each)) for each in self._delimiters}
-        delimiter = max(fields, key=lambda each: len(fields[each]))
-        # In tab-separated files a quotation mark is usually just a character.
-        quoted = self._quoted or delimiter != "\t"
-        rows = csv.reader(
-            chain([first], file),
-            delimiter=delimiter,
-            quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-            strict=True,
-        )
-        advice = (
-            "Quote texts that hold the separator" if quoted else "If it is quoted, add --quoted"
-        )
-        try:
-            top = next(rows)
-            names = top if self._header else [str(i + 1) for i in range(len(top))]
-            at = _find_column(self._path, names, column)
-            for row in rows if self._header else chain([top], rows):
-                if len(row) == len(names):
-                    yield row[at]
-                elif "".join(row).strip():
-                    raise csv.Error(f"{len(row)} fields, where the first line has {len(names)}")
-                else:
-                    yield ""
-        except csv.Error as error:
-            raise ValueError(f"{self._path}, line {rows.line_num}: {error}. {advice}.") from None
-
-
-def _find_column(path: Path, names: Sequence[str], column: str | None) -> int:
-    if column is None and len(names) == 1:
-        return 0
-    matches = [at for at, name in enumerate(names) if name == column] or [
-        at for at, name in enumerate(names) if name.strip().lower() == str(column).lower()
-    ]
-    if column is not None and len(matches) == 1:
-        return matches[0]
-    listed = ", ".join(f"{name!r:.40}" for name in names[:20]) or "none (its first line is blank)"
-    if column is None:
-        raise ValueError(f"choose a column of {path} with --column; it has {listed}")
-    problem = "more than one column" if matches else "no column"
-    raise ValueError(f"{path} has {problem} called {column!r}; it has {listed}")
-
-
-def _open_parquet(path: Path) -> Any:
-    try:
-        # Without a buffer size, a row group's whole column is read at once.
-        return import_parquet().ParquetFile(path, buffer_size=1 << 20, pre_buffer=False)
-    except ValueError as error:
-        raise ValueError(f"{path} is not a readable Parquet file: {error}") from None
-
-
-def _parquet_column(path: Path, column: str | None) -> Iterator[Text | None]:
-    with _open_parquet(path) as file:
-        schema = file.schema_arrow
-        field = schema[_find_column(path, schema.names, column)]
-        # Lists of tokens and categorical columns keep their strings in a value type.
-        kind = str(getattr(field.type, "value_type", field.type))
-        if "string" not in kind and kind != "null":
-            raise ValueError(f"column {field.name!r} of {path} holds {field.type}, not text")
-        for batch in file.iter_batches(1024, columns=[field.name]):
-            yield from batch.column(0).to_pylist()

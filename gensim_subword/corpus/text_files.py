@@ -1,92 +1,81 @@
-"""Encoding text files: a sentence a line, with words split as `str.split()` splits them."""
+"""Encoding files: a sentence a line or record, with words split as `str.split()` splits them."""
 
-import io
-import os
-from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
-from typing import IO
+import re
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from ..arrays import Ints
-from ..files import PathLike, decoding, open_text
-from .encoded import CorpusWriter, EncodedCorpus, Word, check_length
+from .encoded import CorpusWriter, EncodedCorpus, Word
+from .folders import File, list_files
+from .records import Records, TextSource, in_batches, name_of
 from .scanning import Lexicon, encode_text, rehash
-from .tokenizers import TOKENIZERS
-
-TextSource = PathLike | IO[str] | Sequence[PathLike | IO[str]]
+from .tokenizers import TOKENIZERS, Text, tokens_of
 
 # gensim cuts a file's longer lines into sentences of this many words, and counts them so.
 _MAX_SENTENCE = 10_000
 _CHARACTERS_A_READ = 1 << 18
+# Room for a picture in base64, which `min_count` then drops.
+_LONGEST_TOKEN = 20_000_000
+
+# The kernel cuts at every space, so one inside a listed token goes through it as its code point,
+# after a byte that UTF-8 never has.
+_SPACE, _ESCAPED_SPACE = re.compile(r"\s"), re.compile("\udcff([0-9a-f]{4})")
 
 
 def encode_files(
     source: TextSource, encoding: str, tokenizer: str | None, on_read: Callable[[int], None]
 ) -> EncodedCorpus:
-    """Encode a file, a folder, an open text stream, or a list of those."""
-    numbering = _Numbering()
+    records, numbering = Records.of(source, encoding), _Numbering()
     with CorpusWriter() as writer:
-        for text in _read_all(list_files(source), encoding):
-            if tokenizer not in (None, "whitespace"):
-                split = TOKENIZERS[tokenizer]
-                text = "\n".join(" ".join(split(line)) for line in text.split("\n")) + " "
-            writer.write(numbering.encode(text), numbering.types)
-            on_read(writer.size)
+        for file in list_files(records.source):
+            read = _plain_text if records.format_of(file) == "text" else _table
+            for text in read(records, file, None if tokenizer == "whitespace" else tokenizer):
+                writer.write(numbering.encode(text), numbering.types)
+                on_read(writer.size)
         return writer.finish(numbering.words(), from_file=True)
 
 
-def list_files(source: TextSource) -> list[PathLike | IO[str]]:
-    found: list[PathLike | IO[str]] = []
-    for entry in source if isinstance(source, list | tuple) else [source]:
-        if isinstance(entry, io.TextIOBase):
-            found.append(entry)  # type: ignore[arg-type]
-        elif not isinstance(entry, str | os.PathLike):
-            raise TypeError(
-                f"corpus_file takes paths or text streams, not {type(entry).__name__}; "
-                "token lists go in the first argument"
-            )
-        elif Path(entry).is_dir():
-            found += sorted(
-                path
-                for path in Path(entry).rglob("*")
-                if path.is_file()
-                and not any(part.startswith(".") for part in path.relative_to(entry).parts)
-            )
-        elif Path(entry).exists():
-            found.append(entry)
-        else:
-            raise FileNotFoundError(f"the corpus {entry} does not exist")
-    return found
+def _plain_text(records: Records, file: File, tokenizer: str | None) -> Iterator[str]:
+    for text in _read_whole_words(records, file):
+        if tokenizer is not None:
+            split = TOKENIZERS[tokenizer]
+            text = "\n".join(" ".join(split(line)) for line in text.split("\n")) + " "
+        yield text
 
 
-def _read_all(files: list[PathLike | IO[str]], encoding: str) -> Iterator[str]:
-    for file in files:
-        if isinstance(file, str | os.PathLike):
-            with open_text(file, encoding) as stream:
-                yield from _read_whole_words(stream, os.fspath(file))
-        else:
-            name = str(getattr(file, "name", "the stream"))
-            with decoding(name, getattr(file, "encoding", None) or encoding):
-                yield from _read_whole_words(file, name)
-
-
-def _read_whole_words(stream: IO[str], name: str) -> Iterator[str]:
+def _read_whole_words(records: Records, file: File) -> Iterator[str]:
     """Yield the text in bounded parts that end with a space, however long its lines are."""
-    unfinished, previous = "", "\n"
-    while text := stream.read(_CHARACTERS_A_READ):
-        if "\0" in text:
-            raise ValueError(
-                f"{name} holds NUL characters, so it is not text, or not in this encoding. "
-                "Name its encoding with encoding= or --encoding, such as utf-16."
-            )
-        # Files that were joined end to end each bring their byte order mark.
-        text, previous = (previous + text).replace("\n\ufeff", "\n")[1:], text[-1]
-        text = unfinished + text
-        unfinished = text.rsplit(None, 1)[-1] if text[-1:].strip() else ""
-        check_length(unfinished)
-        yield text[: len(text) - len(unfinished)]
+    unfinished, previous, line, name = "", "", 1, name_of(file)
+    with records.open(file) as stream:
+        while text := stream.read(max(_CHARACTERS_A_READ, len(unfinished))):
+            records.check_text(text, name, is_start=not previous)
+            # Files that were joined end to end each bring their byte order mark.
+            marked, previous = (previous or "\n") + text, text[-1]
+            text = unfinished + marked.replace("\n\ufeff", "\n")[1:]
+            unfinished = text.rsplit(None, 1)[-1] if text[-1:].strip() else ""
+            line += text.count("\n")
+            if len(unfinished) > _LONGEST_TOKEN:
+                raise ValueError(
+                    f"{name}, line {line}: a token is over the limit of {_LONGEST_TOKEN:,} "
+                    "characters; is the text split into words?"
+                )
+            yield text[: len(text) - len(unfinished)]
     yield unfinished + "\n"
+
+
+def _table(records: Records, file: File, tokenizer: str | None) -> Iterator[str]:
+    def line_of(text: Text) -> str:
+        if not isinstance(text, str):
+            return " ".join(map(_escaped, tokens_of(text, tokenizer)))
+        return " ".join(TOKENIZERS[tokenizer](text)) if tokenizer else text.replace("\n", " ")
+
+    for batch in in_batches(records.texts_in(file), _CHARACTERS_A_READ):
+        yield "\n".join(map(line_of, batch)).replace("\0", " ") + "\n"
+
+
+def _escaped(token: str) -> str:
+    return token if token.isalnum() else _SPACE.sub(lambda m: f"\udcff{ord(m[0]):04x}", token)
 
 
 class _Numbering:
@@ -109,7 +98,8 @@ class _Numbering:
     def words(self) -> list[Word]:
         text = self._lexicon.spellings[: self._spelt].tobytes().decode("utf-8", "surrogateescape")
         words = text.split("\n")[:-1]
-        check_length(max(words, key=len, default=""))
+        if "\udcff" in text:
+            return [_ESCAPED_SPACE.sub(lambda m: chr(int(m[1], 16)), word) for word in words]
         return list(words)
 
     @property

@@ -4,15 +4,15 @@ import itertools
 import os
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from numbers import Integral
 from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
-from .encoded import CorpusWriter, EncodedCorpus, Word, check_length
-from .tokenizers import TOKENIZERS
+from .encoded import CorpusWriter, EncodedCorpus, Word
+from .tokenizers import tokens_of
 
 Sentences = Iterable[Iterable[Word]] | Iterable[str]
 
@@ -24,12 +24,7 @@ _KINDS = "a token must be a string or an integer, or a tuple of those"
 def encode_sentences(
     sentences: Sentences, tokenizer: str | None, on_read: Callable[[int], None]
 ) -> EncodedCorpus:
-    if isinstance(sentences, str | bytes | os.PathLike):
-        raise TypeError(
-            "the corpus must be an iterable of token lists; pass a file as corpus_file="
-        )
-    if not isinstance(sentences, Iterable):
-        raise TypeError(f"the corpus must be an iterable of token lists; got {sentences!r:.60}")
+    check_corpus(sentences, "token lists")
     types: dict[Any, int] = defaultdict(itertools.count().__next__)
     types[_END]
     with CorpusWriter() as writer:
@@ -44,10 +39,22 @@ def encode_sentences(
         return writer.finish(_checked(list(types)[1:]), from_file=False)
 
 
+def check_corpus(corpus: object, items: str) -> None:
+    if isinstance(corpus, str | bytes | os.PathLike):
+        advice = "pass a file as corpus_file="
+    elif isinstance(corpus, Mapping) or hasattr(corpus, "columns"):  # they would give their keys
+        advice = "pass the one column that has them, as in frame['text']"
+    elif not isinstance(corpus, Iterable):
+        advice = f"got {corpus!r:.60}"
+    else:
+        return
+    raise TypeError(f"the corpus must be an iterable of {items}; {advice}")
+
+
 def _batches(sentences: Sentences, tokenizer: str | None) -> Iterator[list[Any]]:
     batch: list[Any] = []
     for number, sentence in enumerate(sentences):
-        if type(sentence) is not list:
+        if type(sentence) is not list or tokenizer == "trigrams":
             sentence = _tokens_of(sentence, number, tokenizer)
         batch += sentence
         batch.append(_END)
@@ -60,20 +67,25 @@ def _batches(sentences: Sentences, tokenizer: str | None) -> Iterator[list[Any]]
 
 def _tokens_of(sentence: Any, number: int, tokenizer: str | None) -> Any:
     if isinstance(sentence, str) and tokenizer is not None:
-        return TOKENIZERS[tokenizer](sentence)
+        return tokens_of(sentence, tokenizer)
     if isinstance(sentence, str | bytes):
         raise TypeError(
             f"sentence {number} is a string ({sentence[:30]!r}), not a list of tokens. Tokenise it "
             "first, as with text.split(), or pass tokenizer='words'."
         )
+    if isinstance(sentence, Mapping):
+        raise TypeError(
+            f"sentence {number} is a dictionary, with the keys {list(sentence)!r:.80}. Pass the "
+            "tokens of its text, as with record['text'].split()."
+        )
     if not isinstance(sentence, Iterable):
         raise TypeError(f"sentence {number} is {sentence!r:.60}, not a list of tokens")
-    return sentence.tolist() if isinstance(sentence, np.ndarray) else list(sentence)
+    tokens = sentence.tolist() if isinstance(sentence, np.ndarray) else list(sentence)
+    return tokens_of(tokens, tokenizer)
 
 
 def _checked(tokens: list[Any]) -> list[Word]:
     if set(map(type, tokens)) <= {str}:
-        check_length(max(tokens, key=len, default=""))
         return tokens
     return list(map(plain_word, tokens))
 
@@ -81,7 +93,6 @@ def _checked(tokens: list[Any]) -> list[Word]:
 def plain_word(token: Any) -> Word:
     """As a file can hold it, whatever subclass it came as."""
     if isinstance(token, str):
-        check_length(token)
         return str.__str__(token)
     if isinstance(token, Integral):
         return int(token)

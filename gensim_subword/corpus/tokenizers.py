@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 
 Text = str | Sequence[str]
 Tokenizer = Callable[[str], list[str]]
@@ -68,3 +68,18 @@ TOKENIZERS: dict[str, Tokenizer] = {
     "words": words,
     "trigrams": letter_trigrams,
 }
+
+
+def tokens_of(text: Text, tokenizer: str | None) -> Sequence[str]:
+    """How training and queries alike see a text. Only trigrams cut what is already a list."""
+    if isinstance(text, str):
+        return TOKENIZERS[tokenizer or "whitespace"](text)
+    return token_trigrams(text) if tokenizer == "trigrams" else text
+
+
+def known_form(token: str, known: Container[str]) -> str | None:
+    """The token as a vocabulary has it. An accent can be typed in two ways that look the same."""
+    if token in known:
+        return token
+    forms = unicodedata.normalize("NFC", token), unicodedata.normalize("NFD", token)
+    return next((form for form in forms if form in known), None)

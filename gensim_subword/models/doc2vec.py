@@ -11,8 +11,9 @@ import numpy as np
 from gensim.models.doc2vec import TaggedDocument as TaggedDocument
 
 from ..arrays import Floats, Ints
-from ..corpus.documents import TaggedCorpus, encode_documents, read_documents
+from ..corpus.documents import TaggedCorpus, encode_documents
 from ..corpus.encoded import EncodedCorpus
+from ..corpus.records import Records
 from ..files import PathLike
 from ..formats.attributes import split_sealed
 from ..keyed import alignment, states, tables
@@ -50,7 +51,7 @@ class Doc2Vec(Word2Vec, gensim.models.Doc2Vec):
     def __init__(
         self,
         documents: Iterable[Any] | None = None,
-        corpus_file: PathLike | None = None,
+        corpus_file: PathLike | Records | None = None,
         vector_size: int = 100,
         dm_mean: int | None = None,
         dm: int = 1,
@@ -211,9 +212,9 @@ class Doc2Vec(Word2Vec, gensim.models.Doc2Vec):
     def _encode(self, sentences: Any, files: Any, on_read: Callable[[int], Any]) -> EncodedCorpus:
         tokenizer = self.tokenizer
         if sentences is None:
-            if not isinstance(files, str | os.PathLike):
-                raise TypeError("corpus_file must be one path: its line numbers become the tags")
-            sentences, tokenizer = read_documents(files, self.encoding), tokenizer or "whitespace"
+            if not isinstance(files, str | os.PathLike | Records):
+                raise TypeError("corpus_file must be one file: its line numbers become the tags")
+            sentences, tokenizer = Records.of(files, self.encoding), tokenizer or "whitespace"
         corpus = encode_documents(sentences, tokenizer, on_read)
         check_room_for_tags(self.dv, corpus.tags)
         return corpus

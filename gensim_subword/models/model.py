@@ -14,7 +14,9 @@ from gensim.utils import call_on_class_only
 
 from ..arrays import Floats, Ints
 from ..corpus.encoded import EncodedCorpus, Word
-from ..corpus.text_files import TextSource, encode_files
+from ..corpus.records import TextSource
+from ..corpus.segmentation import check_segmented
+from ..corpus.text_files import encode_files
 from ..corpus.token_lists import Sentences, encode_sentences
 from ..files import BinaryFile, PathLike
 from ..formats import migrations, native, pickles, registry
@@ -416,6 +418,8 @@ class Model(gensim.models.Word2Vec):
     ) -> EncodedCorpus:
         self._check_update(update)
         corpus = self.read_corpus(sentences, files)
+        if not update and (corpus.from_file or self.tokenizer):
+            check_segmented(corpus)
         seen = TokenCounts.of_corpus(corpus, settings.max_vocab_size, trim_rule)
         self._adopt(seen, settings, update, trim_rule, keep_raw_vocab)
         self._note_corpus(corpus)

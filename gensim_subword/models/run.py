@@ -9,9 +9,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from ..corpus.encoded import EncodedCorpus
 from ..errors import NothingToLearnError
 from ..formats.checkpoint import Checkpoint
+from ..settings import Settings
 from ..training.backend import Backend, Tally
 from ..training.job import Job
 from ..training.progress import Progress, ProgressListener
@@ -86,12 +89,23 @@ class Run:
             self._tell("on_epoch_end")
         if self.checkpoint is not None:
             self._save(self._epochs, Tally(), 0)
+        if backend is not None and not whole.predictions:
+            self._nothing_learned(backend)
         model.train_count += 1
-        if not whole.predictions and first < self._epochs:
-            message = "nothing was trained: no sentence kept two known words; try sample=0"
-            warnings.warn(message, RuntimeWarning, stacklevel=4)
         self._tell("on_train_end")
         return whole.kept, words
+
+    def _nothing_learned(self, backend: Backend) -> None:
+        model, job = self.model, backend.job
+        paired = job.documents is not None or _has_a_pair(job)
+        reason = why_nothing_learned(job.settings, paired)
+        # gensim's manual has two-line examples, of which the default `sample` often leaves nothing.
+        toy = paired and model.sample == Settings.sample
+        if model.train_count or any(model.epoch_losses) or toy:
+            warnings.warn(reason, RuntimeWarning, stacklevel=5)
+        else:
+            model.epoch_losses.clear()
+            raise NothingToLearnError(reason)
 
     def _read_first(self) -> EncodedCorpus:
         return self.read(lambda words: self.listener(Progress("reading", words)))
@@ -203,6 +217,29 @@ def check_learnable(words: int, longest_sentence: int, job: Job | None = None) -
     else:
         return
     raise NothingToLearnError(reason)
+
+
+def why_nothing_learned(settings: Settings, paired: bool | None = True) -> str:
+    """`paired` is whether any sentence has two known words, if that is known."""
+    if paired is None:
+        return "nothing was trained: no sentence kept two words; try sample=0 or a lower min_count"
+    if paired:
+        return f"nothing was trained: sample={settings.sample:g} left too few words; try sample=0"
+    return (
+        "nothing was trained: no sentence has two words of the vocabulary. "
+        f"Lower min_count={settings.min_count}, or use more text."
+    )
+
+
+def _has_a_pair(job: Job) -> bool:
+    known, carried = job.text.types[:, 0] >= 0, 0.0
+    for tokens in job.corpus.chunks():
+        counts = np.bincount(np.cumsum(tokens == 0), known[tokens])
+        counts[0] += carried
+        if counts.max() > 1:
+            return True
+        carried = counts[-1]
+    return False
 
 
 def _fingerprint(corpus: EncodedCorpus) -> list[int]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import gensim.models
 
-from ..corpus.text_files import TextSource
+from ..corpus.records import TextSource
 from ..files import PathLike
 from ..settings import Settings, chosen_seed
 from ..training.progress import ProgressListener

@@ -14,6 +14,7 @@ from ..corpus import tokenizers
 from ..corpus.tokenizers import TOKENIZERS, Tokenizer
 from ..keyed.alignment import revision
 from ..keyed.tables import inputs_of
+from .cutting import VocabularyCutter
 from .inputs import Text
 from .kernels import average_words
 from .stop_words import StopWords, choose_stop_words
@@ -68,7 +69,10 @@ class Lexicon:
             self._weights[:] = smoothing / (smoothing + _probabilities(wv))
 
         tokenizer = tokenizer or getattr(wv, "tokenizer", None)
-        self._split = self._choose_splitter(tokenizer)
+        self._split = _splitter(tokenizer or "words")
+        self._pack_text = pack_words if self._split is tokenizers.words else None
+        if tokenizer is None:
+            self._pack_text = VocabularyCutter(wv.key_to_index, wv.index_to_key).pack
         # Stop words go before trigrams are cut: "the" is also a trigram of "other".
         self._trigrams = tokenizer in ("trigrams", tokenizers.letter_trigrams)
         if self._trigrams:
@@ -120,8 +124,8 @@ class Lexicon:
     def _pack(self, texts: Sequence[Text]) -> list[bytes]:
         if not self._trigrams and set(map(type, texts)) <= {list, tuple}:
             return pack_token_lists(texts)
-        if self._split is tokenizers.words and not self._trigrams:
-            return [pack_words(t) if isinstance(t, str) else pack_tokens(t) for t in texts]
+        if self._pack_text is not None:
+            return [self._pack_text(t) if isinstance(t, str) else pack_tokens(t) for t in texts]
         token_lists = (self._split(text) if isinstance(text, str) else text for text in texts)
         if self._trigrams:
             token_lists = (self._cut_into_trigrams(tokens) for tokens in token_lists)
@@ -137,36 +141,18 @@ class Lexicon:
     def _cut_into_trigrams(self, tokens: Sequence[str]) -> list[str]:
         return tokenizers.token_trigrams(word for word in tokens if word not in self._stop_words)
 
-    def _choose_splitter(self, tokenizer: str | Tokenizer | None) -> Tokenizer:
-        if callable(tokenizer):
-            return tokenizer
-        if tokenizer is None:
-            return self._words_in_known_case if _has_capitals(self.wv) else tokenizers.words
-        if tokenizer not in TOKENIZERS:
-            raise ValueError(f"tokenizer must be a function or one of {list(TOKENIZERS)}")
-        return TOKENIZERS[tokenizer]
 
-    def _words_in_known_case(self, text: str) -> list[str]:
-        known = self.wv.key_to_index
-        return [
-            word if word in known else _known_spelling(word, known)
-            for word in tokenizers.cased_words(text)
-        ]
+def _splitter(tokenizer: str | Tokenizer) -> Tokenizer:
+    if callable(tokenizer):
+        return tokenizer
+    if tokenizer not in TOKENIZERS:
+        raise ValueError(f"tokenizer must be a function or one of {list(TOKENIZERS)}")
+    return TOKENIZERS[tokenizer]
 
 
 def _sources(wv: Any) -> tuple[Any, ...]:
     table = wv.ngram_table if hasattr(wv, "ngram_table") else getattr(wv, "vectors_ngrams", None)
     return wv, wv.vectors, wv.key_to_index, table
-
-
-def _known_spelling(word: str, known: dict[str, int]) -> str:
-    return next((other for other in (word.lower(), word.capitalize()) if other in known), word)
-
-
-def _has_capitals(wv: Any) -> bool:
-    """Whether the corpus kept its case. A stray marker such as UNK does not count."""
-    common = [str(word) for word in wv.index_to_key[:2000]]
-    return sum(word != word.lower() for word in common) > len(common) / 100
 
 
 def _probabilities(wv: Any) -> Floats:

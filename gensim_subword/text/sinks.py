@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from ..arrays import Floats
-from ..corpus.records import import_parquet, is_parquet
+from ..corpus.tables import import_parquet, is_parquet
 
 Writer = Callable[[Path, Iterable[Floats], int], None]
 

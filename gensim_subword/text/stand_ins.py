@@ -7,7 +7,7 @@ import numpy as np
 
 from ..corpus.encoded import EncodedCorpus
 from ..corpus.token_lists import encode_sentences
-from ..corpus.tokenizers import TOKENIZERS
+from ..corpus.tokenizers import tokens_of
 from ..keyed.tables import inputs_of
 from .inputs import Text
 from .subwords import compose_unseen
@@ -18,7 +18,7 @@ _CLOSE_ENOUGH = 0.8
 
 def known_words(wv: Any, texts: Sequence[Text], tokenizer: str | None) -> EncodedCorpus:
     """An unseen word becomes the nearest known one if `wv` has subwords, or else is left out."""
-    token_lists = [_split(text, tokenizer) if isinstance(text, str) else text for text in texts]
+    token_lists = [_split(text, tokenizer) for text in texts]
     known = wv.key_to_index
     stand_ins = {}
     if getattr(wv, "bucket", 0):
@@ -31,13 +31,13 @@ def known_words(wv: Any, texts: Sequence[Text], tokenizer: str | None) -> Encode
     return encode_sentences(kept, None, lambda _: None)
 
 
-def _split(text: str, tokenizer: str | None) -> list[str]:
-    if tokenizer is None and text:
+def _split(text: Text, tokenizer: str | None) -> Sequence[str]:
+    if tokenizer is None and isinstance(text, str) and text:
         raise TypeError(
             f"{text[:30]!r} is a string, not a list of tokens. Tokenise it as the corpus was, or "
             "train with tokenizer='words'."
         )
-    return TOKENIZERS[tokenizer or "whitespace"](text)
+    return tokens_of(text, tokenizer)
 
 
 def _nearest_known(wv: Any, words: list[str]) -> dict[str, str]:

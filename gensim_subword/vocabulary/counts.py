@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Bools, Ints
-from ..corpus.encoded import EncodedCorpus, Word
+from ..corpus.encoded import EncodedCorpus, Word, check_length
 from ..corpus.scanning import count_until_full
 from ..errors import NothingToLearnError
 from ..settings import Settings, whole_number
@@ -103,6 +103,7 @@ class Vocabulary:
         if not len(chosen):
             raise NothingToLearnError(_why_empty(seen, settings, trim_rule))
         words, counts = [seen.words[i] for i in chosen.tolist()], seen.counts[chosen]
+        _check_lengths(words)
         keep = keep_thresholds(counts, settings.sample)
         if settings.null_word and NULL_WORD not in words:
             words, counts, keep = [*words, NULL_WORD], np.append(counts, 1), np.pad(keep, (0, 1))
@@ -125,7 +126,12 @@ class Vocabulary:
         counts, keep = np.pad(self.counts, added), np.pad(self.keep, added)
         counts[places[places >= 0]] += seen.counts[places >= 0]
         keep[places[passes]] = keep_thresholds(seen.counts[passes], settings.sample)
+        _check_lengths([seen.words[i] for i in np.flatnonzero(passes).tolist()])
         return Vocabulary(list(index), counts, keep)
+
+
+def _check_lengths(words: list[Word]) -> None:
+    check_length(max(map(str, words), key=len, default=""))
 
 
 def _why_empty(seen: TokenCounts, settings: Settings, trim_rule: TrimRule | None) -> str:

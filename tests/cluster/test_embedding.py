@@ -2,14 +2,18 @@ import gzip
 import os
 from pathlib import Path
 
+import dask
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from gensim.test.utils import datapath
 
 from gensim_subword import FastText, TextEncoder, cluster, load
 from gensim_subword.cluster import partitions
+from gensim_subword.corpus.records import Records
 
 pytestmark = pytest.mark.slow
 
@@ -54,6 +58,43 @@ def test_a_data_frame_gets_the_encoders_rows(client, model, table, tmp_path, opt
     assert_embedded(tmp_path, table[table.id % 100 > 50], encoder)
 
 
+@pytest.mark.parametrize("dtype", [object, "category"])
+def test_ids_survive_and_empty_partitions_stay_readable(client, encoder, table, tmp_path, dtype):
+    table.index = np.arange(len(table)) * 3 + 100
+    table["tags"] = [None] * 100 + [["a"]] * (len(table) - 100)
+    table["body"] = table["body"].astype(dtype)
+    with dask.config.set({"dataframe.convert-string": False}):
+        frame = dd.from_pandas(table, npartitions=6)
+        cluster.embed(encoder, frame[frame.id < 240], tmp_path, client, column="body")
+    result, expected = pd.read_parquet(tmp_path), table[table.id < 240]
+    assert list(result.index) == list(expected.index)
+    assert [tags is None for tags in result.tags] == list(expected.tags.isna())
+    np.testing.assert_array_equal(np.stack(result.vector), encoder.transform(expected.body))
+
+
+def test_partition_keys_keep_their_values(client, encoder, tmp_path):
+    keys = {"year": pd.array([1999, None], "Int64"), "zip": ["007", "12"]}
+    table = pa.Table.from_pandas(pd.DataFrame({"body": TEXTS[:2], **keys}))
+    pq.write_to_dataset(table, tmp_path / "in", partition_cols=list(keys))
+    cluster.embed(encoder, tmp_path / "in", tmp_path / "out", client, column="body")
+    found = pq.read_table(tmp_path / "out", columns=list(keys)).to_pydict()
+    assert found == {"year": [1999, None], "zip": ["007", "12"]}
+
+
+def test_csv_and_json_lines_are_read_as_on_one_machine(client, encoder, table, tmp_path):
+    (tmp_path / "in").mkdir()
+    table.to_csv(tmp_path / "in/1.csv")
+    table.to_json(tmp_path / "in/2.jsonl", orient="records", lines=True)
+    cluster.embed(encoder, tmp_path / "in", tmp_path / "out", client, column="body")
+    names = ["1.csv"] * len(table) + ["2.jsonl"] * len(table)
+    expected = pd.DataFrame({"file": names, "text": [*TEXTS, ""] * 2})
+    assert_embedded(tmp_path / "out", expected, encoder, "text")
+
+    records, settings = Records(tmp_path / "in", "body"), {"vector_size": 4, "epochs": 1}
+    trained = cluster.train(records, client, **settings)
+    assert trained.wv.index_to_key == FastText(corpus_file=records, **settings).wv.index_to_key
+
+
 def test_parquet_files_keep_their_order_and_columns(client, encoder, table, folder, tmp_path):
     done = cluster.embed(encoder, folder, tmp_path / "out", client.scheduler.address, column="body")
     assert done == (12, 0, len(table), 3)
@@ -66,7 +107,7 @@ def test_large_files_are_divided(client, encoder, table, tmp_path, monkeypatch):
     (tmp_path / "in/year=2020").mkdir(parents=True)
     table.to_parquet(tmp_path / "in/year=2020/all.parquet", row_group_size=20)
     assert cluster.embed(encoder, tmp_path / "in", tmp_path / "a", client, column="body")[0] > 3
-    assert_embedded(tmp_path / "a", table.assign(year="2020"), encoder)
+    assert_embedded(tmp_path / "a", table.assign(year=2020), encoder)
 
     (tmp_path / "text").mkdir()
     (tmp_path / "text/2.txt").write_bytes("\r\n".join(TEXTS).encode("utf-8-sig"))
@@ -92,6 +133,8 @@ def test_a_rerun_does_only_what_is_missing(client, model, encoder, table, folder
     assert cluster.embed(reloaded, read(folder), out, client, column="body").skipped == 10
     assert [part.stat().st_mtime_ns for part in parts] == times
     assert len(list(out.iterdir())) == 13
+    if read is dd.read_parquet:  # which numbers each file's rows from 0
+        table.index = read(folder).compute(scheduler="sync").index
     assert_embedded(out, table, encoder)
 
 
@@ -144,7 +187,7 @@ def test_a_killed_worker_loses_no_partition(client, die_at, encoder, table, fold
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({}, "choose a column; the input has 'id', 'body'"),
+        ({}, "choose a column .* it has 'id', 'body'"),
         ({"column": "text"}, "no column called 'text'"),
         ({"column": "id"}, "holds int64, not text"),
         ({"column": "body", "vector_column": "id"}, "already has a column"),

@@ -10,6 +10,7 @@ from gensim_subword import FastText
 from gensim_subword.cluster import exchange, replica, rounds
 from gensim_subword.cluster.coordinator import place
 from gensim_subword.cluster.spans import Span, divide
+from gensim_subword.corpus.records import Records
 from gensim_subword.training.tuning import OVERLAP
 
 
@@ -91,7 +92,7 @@ def test_a_shard_that_moves_to_more_threads_still_trains_each_word_once(tmp_path
     snapshot = replica.Snapshot(model.to_state(), 0, np.zeros((1, 1, replica.COLUMNS)))
     for step, threads in (rounds.Round(0, 0, 0, 0.3), 1), (rounds.Round(1, 0, 0.3, 1), 256):
         worker = replica.Replica("test")
-        worker.encode(0, [Span.whole(tmp_path / "corpus")], snapshot.state.settings)
+        worker.encode(0, [Span.whole(tmp_path / "corpus")], Records(()), None)
         worker.load(snapshot, threads)
         parcel, entry = worker.train(0, step, 1)
         worker.apply(step, [parcel], [entry])

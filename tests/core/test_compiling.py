@@ -57,6 +57,13 @@ def test_a_damaged_cache_costs_only_a_compile(kernels, ending):
     assert all(index.stat().st_size for index in kernels.glob("__pycache__/*.nbi"))
 
 
+def test_a_full_disk_costs_only_a_compile(kernels, monkeypatch):
+    limit = "import resource as r; r.setrlimit(r.RLIMIT_FSIZE, (100, 100)); "
+    monkeypatch.setitem(globals(), "PROGRAM", limit + PROGRAM)
+    assert answer(kernels, 5) == 5
+    assert not list(kernels.glob("__pycache__/*.nbc"))
+
+
 def test_runs_that_begin_together_do_not_take_one_anothers_kernels(kernels):
     """Neither sees the other's index, and the first one's is the one that stays."""
     (kernels / "probe.py").write_text("from .compiling import kernel\n@kernel\ndef f(x): return x")

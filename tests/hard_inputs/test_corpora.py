@@ -97,8 +97,8 @@ def test_a_token_of_a_megabyte_is_refused_by_the_stated_limit(tmp_path):
     token, model = "x" * 10**6, FastText([TEXT.split()], **SETTINGS)
     (tmp_path / "text").write_text(f"{TEXT} {token} end", "utf-8")
     for call in (
-        lambda: FastText([["a", token]]),
-        lambda: FastText(corpus_file=tmp_path / "text"),
+        lambda: FastText([["a", token]], min_count=1),
+        lambda: FastText(corpus_file=tmp_path / "text", min_count=1),
         lambda: model.build_vocab_from_freq({token: 9}, update=True),
         lambda: model.wv[token],
     ):

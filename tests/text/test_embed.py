@@ -61,7 +61,7 @@ def test_an_empty_file_gives_no_rows(model, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "separator", "options"),
-    [("t.csv", ",", []), ("t.CSV", ";", []), ("t.csv.gz", ",", []), ("t.tsv", "\t", ["--quoted"])],
+    [("t.csv", ",", []), ("t.CSV", ";", []), ("t.csv.gz", ",", []), ("t.tsv", "\t", [])],
 )
 def test_a_column_of_a_table(expected, name, separator, options):
     pd.DataFrame({"id": range(7), "Text": TEXTS}).to_csv(name, sep=separator, index=False)
@@ -77,7 +77,9 @@ def test_a_single_column_keeps_its_commas_and_blank_lines(expected, tmp_path):
 def test_quotation_marks_in_a_tsv_file_join_no_rows(model, tmp_path):
     (tmp_path / "t.tsv").write_text('1\t"rain\n2\tsoup"\n3\t' + "bank " * 30_000)
     expected = TextEncoder(model).transform(["rain", "soup", "bank"])
-    assert_allclose(embed("t.tsv", "--no-header", "--column", "2"), expected, atol=1e-3)
+    assert_allclose(
+        embed("t.tsv", "--no-header", "--no-quoted", "--column", "2"), expected, atol=1e-3
+    )
 
 
 @pytest.mark.parametrize("dtype", [object, "category"])
