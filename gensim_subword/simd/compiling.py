@@ -49,13 +49,18 @@ class _Cache(FunctionCache):
             super().save_overload(*arguments)
 
 
-def kernel(function: Compiled) -> Compiled:
+def kernel(function: Compiled, **options: bool) -> Compiled:
     """Compile a function that Python calls, and cache it on disk if anywhere is writable."""
     function.__qualname__ += f"_{_FINGERPRINT}"
-    compiled: Any = numba.njit(**_OPTIONS)(function)
+    compiled: Any = numba.njit(**_OPTIONS | options)(function)
     with suppress(RuntimeError):
         compiled._cache = _Cache(function)
     return compiled
+
+
+def brief_kernel(function: Compiled) -> Compiled:
+    """One that keeps the GIL. Among busy threads, getting it back would cost more than the call."""
+    return kernel(function, nogil=False)
 
 
 def inlined(function: Compiled) -> Compiled:

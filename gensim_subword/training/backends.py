@@ -5,9 +5,12 @@ from .hogwild import HogwildBackend
 from .job import Job
 from .reproducible import RoundBackend
 from .schedule import Schedule
+from .staleness import bounded
 
 
 def backend_for(job: Job) -> Backend:
     if job.settings.reproducible:
-        return RoundBackend(job, Schedule.for_rounds(job))
-    return HogwildBackend(job, Schedule.for_hogwild(job))
+        schedule = Schedule.for_rounds(job)
+        return RoundBackend(bounded(job, schedule), schedule)
+    schedule = Schedule.for_hogwild(job)
+    return HogwildBackend(bounded(job, schedule), schedule)

@@ -16,7 +16,7 @@ from ..simd.lanes import padded_zeros
 from ..simd.rows import copy_row
 from .job import Job
 
-_MOST_ROWS = 1 << 15  # of each table; rarer rows come from main memory anyway
+_MOST_ROWS = 1 << 13  # of each table: nine uses in ten, and rarer rows come from main memory anyway
 
 
 class Borrowing:

@@ -3,16 +3,20 @@
 from dataclasses import replace
 from functools import partial
 from itertools import compress
+from threading import Lock
+from typing import Any
 
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, read_only
 from ..corpus.documents import TaggedCorpus
+from ..corpus.encoded import EncodedCorpus
 from ..errors import DivergenceError
 from ..settings import Settings
 from ..simd.rows import PART
+from ..vocabulary.sampling import Noise
 from ..weights.allocation import new_rows
-from ..weights.state import DocumentRows
+from ..weights.state import DocumentRows, ModelState
 from .backend import STOP, is_brief, run_kernels
 from .job import Documents, Job, Padding
 from .paragraphs import dm_window, infer_documents
@@ -35,28 +39,74 @@ def with_documents(job: Job, documents: DocumentRows, rows: Ints, padding: Paddi
 
 def infer(job: Job, padding: Padding | None) -> Floats:
     """A vector for each sentence of the job's corpus. The model is only read."""
-    settings, corpus, network = job.settings, job.corpus, job.network
+    settings, corpus = job.settings, job.corpus
+    job, ends = _for_inference(job, corpus.sentences, padding), np.flatnonzero(corpus.tokens == 0)
+    assert job.documents is not None
+    job.documents.ends[:] = ends
+    control, brief = np.zeros(STOP + 1, np.int64), is_brief(job, 2 * len(corpus.tokens))
+    threads = 1 if brief else min(settings.threads, corpus.sentences)
+    calls = [partial(infer_documents, *_arguments(job), control) for _ in range(threads)]
+    run_kernels(calls, control, brief, lambda: None)
+    return _finite(job.documents.vectors, settings)
+
+
+class ShortInference:
+    """`infer` for one short text after another. Setting up would take longer than the training.
+
+    Its job has every word of the model, and a corpus with room for any such text.
+    """
+
+    LONGEST = 200
+
+    def __init__(self, state: ModelState, noise: Noise, padding: Padding | None) -> None:
+        words, self._keep = state.vocabulary.words, state.vocabulary.keep
+        tokens, counts = np.zeros(self.LONGEST + 1, np.uint32), state.vocabulary.counts
+        room = EncodedCorpus(read_only(tokens), words, counts, 1, self.LONGEST, False, None)
+        self._job = _for_inference(Job.of(state, room, np.arange(len(words)), noise), 1, padding)
+        self._tokens, self._arguments, self._busy = tokens, _arguments(self._job), Lock()
+
+    def infer(self, indexes: Ints) -> Floats | None:
+        """Of a text of these known words. None while another thread is here."""
+        job, size = self._job, len(indexes)
+        assert job.documents is not None
+        if not self._busy.acquire(blocking=False):
+            return None
+        try:
+            self._tokens[:size], self._tokens[size] = indexes + 1, 0
+            if job.settings.sample:
+                job.text.types[1:, 1][indexes] = self._keep[indexes] >> 1
+            job.documents.ends[0], job.documents.vectors[0] = size, 0
+            infer_documents(*self._arguments, np.zeros(STOP + 1, np.int64))
+            return _finite(job.documents.vectors[0].copy(), job.settings)
+        finally:
+            self._busy.release()
+
+
+def _for_inference(job: Job, texts: int, padding: Padding | None) -> Job:
+    """With a document for each text, whose ends are yet to be filled in."""
+    settings, network, places = job.settings, job.network, np.arange(texts + 1)
     if not all(map(len, compress(network.outputs, (settings.negative, settings.hs)))):
         raise RuntimeError("the model has no output weights, so it cannot infer; train it again")
-    vectors, places = new_rows(corpus.sentences, network.width), np.arange(corpus.sentences + 1)
-    ends = np.flatnonzero(corpus.tokens == 0)
-    batch = Documents(vectors, ends, places, _as_parts(places[:-1], _tag_rate(settings)), padding)
-    _check_tag_counts(batch, settings)
     if any(len(rows) and rows.shape[1] != network.output_width for rows in network.outputs):
         raise ValueError("the output weights do not fit the model's settings, so it cannot infer")
+    vectors, tags = new_rows(texts, network.width), _as_parts(places[:-1], _tag_rate(settings))
+    batch = Documents(vectors, np.zeros(texts, np.int64), places, tags, padding)
+    _check_tag_counts(batch, settings)
     inputs, outputs = tuple(map(read_only, network.inputs)), tuple(map(read_only, network.outputs))
-    job = replace(job, network=network._replace(inputs=inputs, outputs=outputs), documents=batch)
+    return replace(job, network=network._replace(inputs=inputs, outputs=outputs), documents=batch)
+
+
+def _arguments(job: Job) -> tuple[Any, ...]:
+    """One thread's, for `infer_documents`."""
+    settings = job.settings
     key = np.random.SeedSequence(settings.seed).generate_state(1, np.uint64)[0]
     alphas = np.linspace(settings.alpha, settings.min_alpha, settings.epochs)
     # The limit ignores the batch, so that a long document is always cut in the same places.
-    length = min(affordable_length(settings, settings.window), corpus.longest_sentence + 1)
-    shared = batch, dm_window(job), key, length, alphas
-    control, brief = np.zeros(STOP + 1, np.int64), is_brief(job, 2 * len(corpus.tokens))
-    calls = [
-        partial(infer_documents, new_task(job, length), *shared, control)
-        for _ in range(1 if brief else min(settings.threads, corpus.sentences))
-    ]
-    run_kernels(calls, control, brief, lambda: None)
+    length = min(affordable_length(settings, settings.window), job.corpus.longest_sentence + 1)
+    return new_task(job, length), job.documents, dm_window(job), key, length, alphas
+
+
+def _finite(vectors: Floats, settings: Settings) -> Floats:
     if not np.isfinite(vectors).all():
         raise DivergenceError(f"inference diverged with alpha={settings.alpha:g}; lower it")
     return vectors

@@ -17,7 +17,7 @@ from ..simd.compiling import kernel
 from ..vocabulary.sampling import Noise
 from ..weights.compose import Parts
 from ..weights.state import ModelState
-from .tuning import REUSE
+from .tuning import REUSE, WINDOW_REUSE
 
 # A word is `parts[start:stop]`. A gradient moves its vector by `gain` times itself, and `mass` is
 # its share in a CBOW context.
@@ -83,6 +83,7 @@ class Job:
     text: Text
     documents: Documents | None = None
     dbow_words: bool = False
+    share_seen: float = 1.0  # by each input, of what the inputs before it did to the targets
 
     @classmethod
     def of(cls, state: ModelState, corpus: EncodedCorpus, indexes: Ints, noise: Noise) -> "Job":
@@ -117,20 +118,6 @@ class Job:
     def has_ngrams(self) -> bool:
         return len(self.network.parts) > len(self.network.words)
 
-    def coupling(self) -> float:
-        """How far a change to one token's vector moves another word's, on average.
-
-        It is far above prose's with few buckets, short n-grams or a small alphabet.
-        """
-        if not self.has_ngrams:
-            return 0.0
-        words, parts = self.network.words, self.network.parts
-        shares = self.centres / max(self.centres.sum(), 1)
-        each_part = np.repeat(shares, words["stop"] - words["start"])
-        reads = np.bincount(parts["row"], each_part * parts["weight"])
-        writes = np.bincount(parts["row"], each_part * parts["rate"])
-        return float((reads * writes).sum() - np.square(shares[words["gain"] > 0]).sum())
-
     @cached_property
     def most_targets(self) -> int:
         """Of any one centre."""
@@ -149,8 +136,8 @@ def _negative_reuse(settings: Settings) -> int:
 
     In skip-gram a whole window moves each target at once. In CBOW, one input does.
     """
-    step = max(relative_step(settings), 1) if settings.sg else 1
-    return 2 ** int(math.log2(max(REUSE / step / step, 1)))
+    reuse = WINDOW_REUSE / max(relative_step(settings), 1) ** 2 if settings.sg else REUSE
+    return 2 ** int(math.log2(max(reuse, 1)))
 
 
 def _network(state: ModelState, indexes: Ints) -> Network:
@@ -160,6 +147,8 @@ def _network(state: ModelState, indexes: Ints) -> Network:
     listed = state.inputs.list_parts(buckets, indexes)
     if len(listed.parts) < len(indexes) + len(buckets.buckets):
         raise ValueError("the model's n-gram table has no rows for some of its words")
+    if state.settings.sg:  # gensim's skip-gram leaves the word's own row out of the divisor
+        listed.divisors[:] = np.maximum(listed.divisors - 1, 1)
     # A part's rate starts as its lock.
     factors = np.asarray(locks.words[indexes % len(locks.words)], np.float32)
     if table.ngrams.bucket:

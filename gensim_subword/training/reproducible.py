@@ -8,7 +8,7 @@ from .backend import NEXT_TURN, STOP, ThreadBackend, Worker
 from .job import Job
 from .rounds import PHASES, Round, new_round, new_scratch, run_rounds
 from .schedule import Epoch
-from .tuning import BLOCKS_A_ROUND
+from .tuning import BLOCKS_A_ROUND, SHORTEST_BLOCK
 from .workspace import Task, new_task
 
 _NAP = 1e-4  # seconds for which a waiting thread leaves its core to the others
@@ -18,10 +18,12 @@ class RoundBackend(ThreadBackend):
     """Trains in rounds, whose size depends on the corpus and the settings but not on `workers`."""
 
     def new_workers(self, job: Job, count: int) -> list[Worker]:
+        if self.schedule.block_length < SHORTEST_BLOCK:  # threads would mostly wait
+            count = 1
         tasks = [
             new_task(job, self.schedule.block_length) for _ in range(min(count, BLOCKS_A_ROUND))
         ]
-        shared = new_round(job.network, tasks[0].plan, self.schedule.overlap, len(tasks))
+        shared = new_round(job.network, tasks[0].plan, self.schedule, len(tasks))
         return [self._new_worker(task, shared, thread) for thread, task in enumerate(tasks)]
 
     def _new_worker(self, task: Task, shared: Round, thread: int) -> Worker:

@@ -20,7 +20,7 @@ from .job import Network
 from .merge import merge
 from .modes import train_centre
 from .plan import Plan, plan_block
-from .schedule import Epoch
+from .schedule import Epoch, Schedule
 from .tuning import BLOCKS_A_ROUND
 from .workspace import FIRST_FREE_SLOT, Task
 
@@ -47,10 +47,12 @@ class Round(NamedTuple):
 
     copies: Floats
     keys: Ints  # for each slot
+    uses: Ints  # for each slot: how often its block met it
     used: Ints  # for each block: how many slots
     results: Floats  # for each block: loss, predictions and words kept
     capacity: int
-    overlap: float  # of `merge_scale`
+    overlap: float  # of `merge_scale`, for rows that their blocks have settled
+    settling: float  # the uses in which a block settles a row
     threads: int
 
 
@@ -66,7 +68,7 @@ class Scratch(NamedTuple):
     moves: np.ndarray  # of _MOVE
 
 
-def new_round(network: Network, plan: Plan, overlap: float, threads: int) -> Round:
+def new_round(network: Network, plan: Plan, schedule: Schedule, threads: int) -> Round:
     blocks, capacity = (
         BLOCKS_A_ROUND,
         FIRST_FREE_SLOT + 1 + min(len(plan.words), len(network.words)),
@@ -75,10 +77,12 @@ def new_round(network: Network, plan: Plan, overlap: float, threads: int) -> Rou
     return Round(
         copies=padded_zeros(blocks * capacity, network.width),
         keys=np.full(blocks * capacity, _NO_KEY, np.int64),
+        uses=np.zeros(blocks * capacity, np.uint32),
         used=np.zeros(blocks, np.int64),
         results=np.zeros((blocks, 3)),
         capacity=capacity,
-        overlap=overlap,
+        overlap=schedule.overlap,
+        settling=schedule.settling,
         threads=threads,
     )
 
@@ -98,12 +102,15 @@ def new_scratch(network: Network, plan: Plan, shared: Round, thread: int) -> Scr
 
 
 @inlined
-def _slot_for(key: int, keys: Ints, used: int, scratch: Scratch) -> tuple[int, int]:
+def _slot_for(
+    key: int, keys: Ints, uses: Ints, used: int, scratch: Scratch, times: int
+) -> tuple[int, int]:
     """The key's slot in this block, and how many slots there now are."""
     slot = np.int64(scratch.latest[np.uint64(key)])
-    keys[used] = key  # it stays only if it is fresh, which saves a branch
+    keys[used], uses[used] = key, 0  # they stay only if it is fresh, which saves a branch
     fresh = slot == 0
     scratch.latest[np.uint64(key)] = slot = slot + fresh * used
+    uses[np.uint64(slot)] += times
     return int(slot), used + int(fresh)
 
 
@@ -154,15 +161,20 @@ def _train_blocks(
         base = block * shared.capacity
         keys, held = shared.keys[base : base + shared.capacity], shared.copies[base:]
 
-        used = FIRST_FREE_SLOT
+        used, uses = FIRST_FREE_SLOT, shared.uses[base:]
         for i in range(size):
             work.entries[i] = network.words[plan.words[i]]
-            work.slots[i], used = _slot_for(np.int64(plan.words[i]), keys, used, scratch)
+            work.slots[i], used = _slot_for(
+                np.int64(plan.words[i]), keys, uses, used, scratch, np.int64(1)
+            )
         first_output = used
         for group in range(plan.groups[last] if last > first else 0):
             for lane in range(TARGETS):
-                key = words + plan.targets[group, lane]
-                plan.targets[group, lane], used = _slot_for(key, keys, used, scratch)
+                key, real = (
+                    words + plan.targets[group, lane],
+                    np.int64(plan.labels[group, lane] != 0),
+                )
+                plan.targets[group, lane], used = _slot_for(key, keys, uses, used, scratch, real)
 
         composed = _copy_words(network, keys[:first_output], held, scratch, composed)
         for slot in range(first_output, used):
@@ -199,6 +211,16 @@ def _is_mine(row: int, shared: Round, scratch: Scratch) -> bool:
 
 
 @inlined
+def _overlap(shared: Round, scratch: Scratch, slot: int) -> float:
+    """Blocks that have mended only a part of a row's error can add up to that much more."""
+    blocks = uses = 0
+    while slot:
+        blocks, uses = blocks + (shared.uses[slot] > 0), uses + shared.uses[slot]
+        slot = scratch.earlier[slot]
+    return shared.overlap * max(shared.settling * blocks / max(uses, 1), 1.0)
+
+
+@inlined
 def _merge_blocks(network: Network, shared: Round, scratch: Scratch) -> None:
     """Merge this thread's keys over the blocks: into the output rows, or into one slot a word."""
     keep_loops_rolled()
@@ -226,7 +248,7 @@ def _merge_blocks(network: Network, shared: Round, scratch: Scratch) -> None:
         latest = np.int64(scratch.latest[key])
         scratch.latest[key] = 0
         if scratch.earlier[latest]:
-            merge(shared.copies, scratch.earlier, latest, shared.overlap)
+            merge(shared.copies, scratch.earlier, latest, _overlap(shared, scratch, latest))
         if key >= words:
             row = row_address(network.outputs, key - words)
             add_row(_ONE, row_address(shared.copies, latest), row, network.width)

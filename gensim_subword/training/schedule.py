@@ -34,36 +34,37 @@ class Schedule:
     max_uses: int  # occurrences of a word that share one composed vector
     batch: int
     overlap: float  # of `merge_scale`
+    settling: float = 0.0  # the uses in which a block settles a row
 
     @classmethod
     def for_hogwild(cls, job: Job) -> "Schedule":
         workers, step = max(job.settings.threads, 2), _sum_rule_step(job)
-        span = _stale_span(job, workers)
+        span = _longest_block(job, workers)
         uses = tuning.STALE_USES / (workers * max(relative_step(job.settings), 1) * step)
         uses = min(uses, tuning.REUSE / step**0.5) if span >= tuning.SHORTEST_BLOCK else 1
         return cls._of(job, max(span, tuning.SHORTEST_BLOCK), uses)
 
     @classmethod
     def for_rounds(cls, job: Job) -> "Schedule":
-        """It must not depend on `workers`. A round may be as stale as two free workers."""
+        """It must not depend on `workers`."""
         # A gentle step lengthens blocks, but no more than CBOW's does, and not in a tree.
         step = max(relative_step(job.settings), 1 if job.settings.hs else 1 / 2)
         longest = max(tuning.ROUND_BLOCK / step / _sum_rule_step(job) ** 1.5, tuning.SHORTEST_BLOCK)
-        return cls._of(
-            job,
-            min(2 * _stale_span(job, 2) / tuning.BLOCKS_A_ROUND / _sum_rule_step(job), longest),
-            1,
-        )
+        # Outputs are held back too, and blind changes to them lower the cosines. In a small corpus
+        # that is felt, and short rounds cost little.
+        length = _small_corpus_block(job, 2) / 2 / tuning.BLOCKS_A_ROUND / _sum_rule_step(job)
+        return cls._of(job, min(max(length, tuning.NEGATIVE_SETS), longest), 1)
 
     @classmethod
     def _of(cls, job: Job, length: float, uses: float) -> "Schedule":
         length = min(length, affordable_length(job.settings, job.corpus.longest_sentence))
-        # A very short block mends little, so its changes may add up to the limit of stability.
-        overlap = 2.0 if length < 2 * tuning.SHORTEST_BLOCK else tuning.OVERLAP
-        # Under the sum rule one block settles a word, so parallel changes come to their mean. And
+        settling = tuning.SETTLING_USES / relative_step(job.settings)
+        settling /= tuning.LONG_STEP if job.settings.hs else 1
+        # Under the sum rule one use settles a word, so parallel changes come to their mean. And
         # its long steps need the learning rate to fall all the way, even in a small corpus.
-        rule = (1, 1.0) if _sum_rule_step(job) > 1 else (job.settings.batch_words, overlap)
-        return cls(len(job.corpus.tokens), max(int(length), 1), max(int(uses), 1), *rule)
+        summing, shape = _sum_rule_step(job) > 1, (max(int(length), 1), max(int(uses), 1))
+        rule = (1, 1.0, 0.0) if summing else (job.settings.batch_words, tuning.OVERLAP, settling)
+        return cls(len(job.corpus.tokens), *shape, *rule)
 
     def epoch(self, settings: Settings, number: int, serial: int, pace: float = 1.0) -> Epoch:
         """Epoch `number` of `settings.epochs`, which is the model's `serial`-th ever.
@@ -95,18 +96,18 @@ def affordable_length(settings: Settings, longest_sentence: int) -> int:
     return min(max(tuning.BLOCK_COST // max(cost, 1), 1), tuning.LONGEST_BLOCK)
 
 
-def _stale_span(job: Job, workers: int) -> float:
-    """How many positions each of the workers may train while it holds words."""
+def _longest_block(job: Job, workers: int) -> float:
+    """All the workers together hold as much as two do, and less if their steps are long."""
+    step = max(relative_step(job.settings), 1) * _sum_rule_step(job) ** 0.5
+    step *= tuning.LONG_STEP if job.settings.hs else 1
+    return min(tuning.LONGEST_BLOCK * 2 / workers / step, _small_corpus_block(job, workers))
+
+
+def _small_corpus_block(job: Job, workers: int) -> float:
+    """A small corpus is learned in few steps."""
     words = job.corpus.total_words
-    span = tuning.LONGEST_BLOCK * (words / tuning.LARGE_CORPUS) ** 3 * 2 / workers
-    span = max(span, words / tuning.FEWEST_BLOCKS)
-    if span >= tuning.BLOCKS_A_ROUND:  # or the answer cannot matter
-        coupling = job.coupling() / tuning.PROSE_COUPLING
-        coupling += tuning.EXCESS_COUPLING * max(coupling - 1, 0)
-        staleness = max(coupling * workers / 2 * max(relative_step(job.settings), 1), 1)
-        staleness *= _sum_rule_step(job) ** 0.5 * (tuning.LONG_STEP if job.settings.hs else 1)
-        span = min(span, tuning.LONGEST_BLOCK / staleness)
-    return span
+    length = tuning.LONGEST_BLOCK * 2 / workers * (words / tuning.LARGE_CORPUS) ** 3
+    return max(length, words / tuning.FEWEST_BLOCKS)
 
 
 def _sum_rule_step(job: Job) -> int:

@@ -15,7 +15,7 @@ from ..weights.compose import InputRows
 from ..weights.ngram_table import NgramTable
 from ..weights.outputs import OutputRows
 from ..weights.state import History, ModelState
-from .tuning import CBOW_START, LARGE_CORPUS
+from .tuning import CBOW_START, FULL_START
 
 
 def new_model(kind: str, settings: Settings, vocabulary: Vocabulary) -> ModelState:
@@ -50,10 +50,10 @@ def output_rows(counts: Ints, settings: Settings, kind: str) -> tuple[Floats, ..
     ]
     if not settings.sg and not settings.concatenates:
         # A small corpus would memorise the noise, but telling its texts apart is Doc2Vec's job.
-        share = 1 if kind == "Doc2Vec" else min(max(int(counts.sum()), 1) / LARGE_CORPUS, 1)
+        share = 1 if kind == "Doc2Vec" else min(max(int(counts.sum()), 1) / FULL_START, 1)
         generator = np.random.default_rng(settings.seed + 2)
         for rows in tables:
-            start_randomly(rows, generator, (settings.vector_size / share) ** 0.5 / CBOW_START)
+            start_randomly(rows, generator, settings.vector_size**0.5 / (share * CBOW_START))
     return tuple(tables)
 
 

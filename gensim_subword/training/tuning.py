@@ -1,4 +1,4 @@
-"""Every tuned number that shapes the weights, with its reason. They were found on English prose.
+"""Every tuned number that shapes the weights, with its reason.
 
 A change is *stale* while it is held back from the shared rows. Stale changes are blind to one
 another, so they mend the same error twice, and too many of them overshoot.
@@ -8,9 +8,13 @@ another, so they mend the same error twice, and too many of them overshoot.
 
 # The inputs of a minibatch are all scored against the same targets. More overshoot in wide windows.
 MINIBATCH = 10
-# Centres that one fetch of rows serves: a held word's, or a set of shared negatives'. More saves
+# Centres that one fetch of rows serves: a held word's, or a set of CBOW's negatives'. More saves
 # little, and at 32 the negatives cost two points on analogies.
 REUSE = 8
+# Skip-gram's windows that a set of negatives serves. At 8 its bursts cost a point on rare words.
+WINDOW_REUSE = 2
+# The highest learning rate at which inputs see all of the targets' running changes.
+RUNNING_ALPHA = 0.05
 # Sets of negatives in use at once, so that a context word meets a different one at each centre.
 NEGATIVE_SETS = 16
 # Ordinary steps that one counts as when it moves a word by all its rows, as under the sum rule, or
@@ -29,20 +33,21 @@ BLOCK_COST = 500_000_000
 # disk still sees only a few sequential streams.
 STREAMS = 16
 # A corpus of fewer words than the first is learned in few steps. Its blocks shorten until an epoch
-# has as many as the second, and CBOW gets a fainter start.
+# has as many as the second.
 LARGE_CORPUS, FEWEST_BLOCKS = 2_000_000, 400
 
 # Staleness
 
-# Uses of one word that all the workers together may hold back. A node of the tree that one block
-# passes more often is too busy to share, and that block settles it.
+# Uses that all the workers together may hold back from one word or one row. A node of the tree
+# that one block passes more often is too busy to share, and that block settles it.
 STALE_USES = 64
-# Words that share n-gram rows move one another. In prose that coupling is at most this, and stays
-# within small families. Any more ties all words together, and overshoots this many times sooner.
-PROSE_COUPLING, EXCESS_COUPLING = 0.004, 48
+# The same from all the rows of a typical word. A free worker holds about a quarter of its most.
+STALE_IN_A_WORD = 4 * STALE_USES
 # Parallel changes to a row add up to this many times their mean. From 2, a row that each has fully
 # mended would swing ever wider.
 OVERLAP = 1.5
+# Uses that mend most of a row's error. Changes from fewer are damped less, in proportion.
+SETTLING_USES = 16
 
 # Reproducible training
 
@@ -50,12 +55,16 @@ OVERLAP = 1.5
 BLOCKS_A_ROUND = 8
 # Their length in gensim's default skip-gram. A round holds back the targets' changes too.
 ROUND_BLOCK = 1024
+# So a typical word may have only this load. At 64, a small alphabet diverged.
+STALE_IN_A_ROUND = 24
 
 # The start, and documents
 
 # CBOW's output rows start within this of zero, over the root of their size. From zeros, its
 # averaged inputs spend much of the first epoch growing out of their tiny start.
-CBOW_START = 1 / 3
+# That head start also lowers the cosines, by more than 0.05 in a corpus of a million words, so it
+# shrinks in proportion below the second.
+CBOW_START, FULL_START = 1 / 3, 4_000_000
 # A document's own tag takes longer steps than a word, for it is met far less often. In DM it is
 # also just one of some seven inputs, and learns little at gensim's rate.
 DBOW_TAG_RATE, DM_TAG_RATE = 2, 8

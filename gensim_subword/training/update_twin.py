@@ -18,11 +18,15 @@ def update(
     rows: Ints,
     labels: Floats,
     alpha: float,
+    share_seen: float = 1.0,
 ) -> float:
     """Train `inputs` and `outputs[rows]` in place. Either may list one vector twice."""
     old_inputs, old_targets = np.array(inputs), outputs[rows]
     errors = alpha * labels / (1 + np.exp(old_inputs @ old_targets.T * labels))
+    changes = np.zeros_like(old_targets)
     for vector, rate, error in zip(inputs, rates, errors, strict=True):
-        np.add.at(outputs, rows, np.outer(error, vector))
-        vector += rate * error @ old_targets
+        gradient = error @ (old_targets + share_seen * changes)
+        changes += np.outer(error, vector)
+        vector += rate * gradient
+    np.add.at(outputs, rows, changes)
     return loss(old_inputs, old_targets, labels)

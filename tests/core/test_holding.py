@@ -82,7 +82,7 @@ def test_reused_negatives_leave_as_good_a_model_as_fresh_ones(push, long_blocks,
     corpus = datapath("head500.noblanks.cor")
     settings = {"workers": 1, "epochs": 2, "min_alpha": push.get("alpha", 0.025), **push}
     reused = final_loss(corpus, **settings)
-    monkeypatch.setattr(job, "REUSE", 1)
+    monkeypatch.setattr(job, "WINDOW_REUSE", 1)
     assert reused == pytest.approx(final_loss(corpus, **settings), rel=0.025)
 
 

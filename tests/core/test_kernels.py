@@ -50,9 +50,21 @@ def test_the_twins_step_is_the_costs_gradient():
             update_twin.loss(w[:3], w[3:], labels) for w in (weights + nudge, weights - nudge)
         )
         slope[at] = (up - down) / 2e-6
-    moved = weights.copy()
-    update_twin.update(list(moved[:3]), [1, 1, 1], moved[3:], np.arange(6), labels, alpha=0.1)
-    np.testing.assert_allclose(moved, weights - 0.1 * slope, atol=1e-8)
+    # The running targets add a term in alpha squared, which a short step does not feel.
+    for seen, alpha in (0, 0.1), (1, 1e-7):
+        moved = weights.copy()
+        update_twin.update(list(moved[:3]), [1, 1, 1], moved[3:], np.arange(6), labels, alpha, seen)
+        np.testing.assert_allclose((weights - moved) / alpha, slope, atol=1e-5 if seen else 1e-7)
+
+
+def test_each_input_meets_the_target_that_the_one_before_left():
+    """Inputs at right angles cannot change each other's scores, so one at a time is the same."""
+    together, singly = (np.array([[2.0, 0, 0], [0, 3, 0], [0.1, 0.2, 1]]) for _ in range(2))
+    target = np.array([0]), np.array([1.0]), 0.1
+    update_twin.update(list(together[:2]), [1, 1], together[2:], *target)
+    for vector in singly[:2]:
+        update_twin.update([vector], [1], singly[2:], *target)
+    np.testing.assert_allclose(together, singly)
 
 
 @pytest.fixture
@@ -67,6 +79,16 @@ def short_holds(monkeypatch):
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
 def test_free_running_kernel_follows_the_twin(lee, mode, shape, short_holds):
     model, sentences, follower = started(lee, **(mode | shape))
+    follower.bound_loads(tuning.STALE_USES, blocks=2, uses=3)
+    assert_followed(model, sentences, follower, follower.train_freely(max_uses=3))
+
+
+def test_rows_over_their_load_take_shorter_steps(lee, mode, short_holds, monkeypatch):
+    monkeypatch.setattr(tuning, "STALE_USES", 2)
+    monkeypatch.setattr(tuning, "STALE_IN_A_WORD", 8)
+    model, sentences, follower = started(lee, **mode)
+    follower.bound_loads(2, blocks=2, uses=3)
+    assert follower.rates.min() < 0.7 and np.median(follower.rates) == 1
     assert_followed(model, sentences, follower, follower.train_freely(max_uses=3))
 
 
@@ -94,11 +116,12 @@ def test_one_of_four_workers_adds_its_share_of_the_top_of_the_tree(
 @pytest.mark.parametrize("shape", [SHAPES[0], SHAPES[3], SHAPES[4]], ids=str)
 def test_rounds_follow_the_twin(lee, mode, shape, monkeypatch):
     def choose(job):
-        return Schedule(len(job.corpus.tokens), block_length=16, max_uses=1, batch=50, overlap=1.2)
+        return Schedule(len(job.corpus.tokens), 16, max_uses=1, batch=50, overlap=1.0, settling=1.5)
 
     monkeypatch.setattr(Schedule, "for_rounds", choose)
+    monkeypatch.setattr(tuning, "STALE_IN_A_ROUND", 1e9)
     model, sentences, follower = started(lee, reproducible=True, **(mode | shape))
-    loss = follower.train_in_rounds(tuning.BLOCKS_A_ROUND, overlap=1.2)
+    loss = follower.train_in_rounds(tuning.BLOCKS_A_ROUND, overlap=1.0, settling=1.5)
     assert_followed(model, sentences, follower, loss)
 
 

@@ -1,15 +1,18 @@
 """The schedule in slow, obvious NumPy, around the update's twin, with a row for every bucket."""
 
+from collections import Counter, defaultdict
+
 import numpy as np
 from gensim.models.fasttext import compute_ngrams_bytes, ft_hash_bytes
 
 from gensim_subword.training import draws, update_twin
-from gensim_subword.training.tuning import MINIBATCH
+from gensim_subword.training.job import relative_step
+from gensim_subword.training.tuning import LONG_STEP, MINIBATCH
 
 
-def step(vectors, gains, outputs, group, alpha):
+def step(vectors, gains, outputs, group, alpha, seen=1):
     rows, labels = (np.array(column) for column in zip(*group, strict=True))
-    return update_twin.update(vectors, gains, outputs, rows, labels, alpha)
+    return update_twin.update(vectors, gains, outputs, rows, labels, alpha, seen)
 
 
 def outputs_of(model):
@@ -31,16 +34,52 @@ class Twin:
         wv = model.wv
         self.inputs = np.concatenate([wv.vectors_vocab, wv.vectors_ngrams]).astype(float)
         self.outputs = outputs_of(model).astype(float)
+        self.rates = np.ones(len(self.inputs))
         self.rows = [
             np.array([i, *(len(wv) + b for b in buckets_of(word, model))])
             for i, word in enumerate(wv.index_to_key)
         ]
 
     def mass(self, word):
-        return len(self.rows[word]) if self.model.composition == "mean" else 1
+        rows = max(len(self.rows[word]) - self.model.sg, 1)
+        return rows if self.model.composition == "mean" else 1
 
     def gain(self, word):
-        return (np.bincount(self.rows[word]) ** 2).sum() / self.mass(word)
+        return self.moves(word) @ np.bincount(self.rows[word])[self.rows[word]] / self.mass(word)
+
+    def moves(self, word):
+        """How far each of its rows takes a gradient."""
+        return self.rates[self.rows[word]]
+
+    def write_back(self, word, change):
+        np.add.at(
+            self.inputs, self.rows[word], np.outer(self.moves(word), change) / self.gain(word)
+        )
+
+    def bound_loads(self, limit, blocks, uses):
+        """A bucket's load, as docs/training.md states it. Buckets with the same owners are one."""
+        job, loads, owners = self.backend.job, np.zeros(len(self.inputs)), {}
+        step = relative_step(job.settings)
+        share = min(self.backend.schedule.block_length / len(job.corpus.tokens), 1)
+        held, cap = np.minimum(job.centres * share, uses), limit
+        if self.model.composition == "sum":
+            held *= [min(LONG_STEP / self.gain(word), 1) for word in job.objective.indexes]
+        for word, times_held in zip(job.objective.indexes, held, strict=True):
+            for row, times in zip(*np.unique(self.rows[word], return_counts=True), strict=True):
+                loads[row] += blocks * step * times_held * times**2 / self.mass(word)
+                owners.setdefault(row, []).append((word, times))
+        same = Counter(tuple(each) for row, each in owners.items() if row >= len(self.rows))
+        for row, each in owners.items():
+            loads[row] *= same[tuple(each)] if row >= len(self.rows) else 1
+        rows = [np.unique(self.rows[word]) for word in job.objective.indexes]
+        copies = np.array([same[tuple(owners.get(row, ()))] or 1 for row in range(len(loads))])
+        copies[: len(self.rows)] = 1
+        while (
+            np.average([(loads[r].clip(0, cap) / copies[r]).sum() for r in rows], weights=held)
+            > 4 * limit
+        ):
+            cap /= 2
+        self.rates = cap / np.maximum(loads, cap)
 
     def compose(self, word):
         return self.inputs[self.rows[word]].sum(axis=0) / self.mass(word)
@@ -62,6 +101,7 @@ class Twin:
                     outputs,
                     group,
                     centre.alpha,
+                    self.backend.job.share_seen,
                 )
                 for at in range(0, len(places), MINIBATCH)
                 for group in centre.groups
@@ -97,27 +137,31 @@ class Twin:
             loss += self.predict(block, centre, held, self.outputs)
             for last, start in [hold for hold in active if hold[0] < needed]:
                 word = block.words[last]
-                np.add.at(self.inputs, self.rows[word], (held[last] - start) / self.gain(word))
+                self.write_back(word, held[last] - start)
             active = [hold for hold in active if hold[0] >= needed]
         return loss
 
-    def train_in_rounds(self, blocks_a_round, overlap):
+    def train_in_rounds(self, blocks_a_round, overlap, settling):
+        def merged(changes):
+            """Of (change, uses) from each block that met the row."""
+            changes, uses = zip(*changes, strict=True)
+            total, c = np.sum(changes, axis=0), overlap * max(settling / np.mean(uses), 1)
+            return total * min(1, c * np.square(changes).sum() / max(total @ total, 1e-300))
+
         blocks, loss = self.blocks(), 0.0
         for at in range(0, len(blocks), blocks_a_round):
-            by_word, by_output = {}, []
+            by_word, by_output = defaultdict(list), defaultdict(list)
             for block in blocks[at : at + blocks_a_round]:
                 vectors = {word: self.compose(word) for word in block.words}
                 held, outputs = [vectors[word] for word in block.words], self.outputs.copy()
                 loss += sum(self.predict(block, centre, held, outputs) for centre in block.centres)
-                by_output.append(outputs - self.outputs)
-                for word, vector in vectors.items():
-                    by_word.setdefault(word, []).append(vector - self.compose(word))
-            self.outputs += [merged(row, overlap) for row in np.stack(by_output, axis=1)]
+                targets = (t for centre in block.centres for group in centre.groups for t in group)
+                for row, uses in Counter(row for row, label in targets if label).items():
+                    by_output[row].append((outputs[row] - self.outputs[row], uses))
+                for word, uses in Counter(block.words).items():
+                    by_word[word].append((vectors[word] - self.compose(word), uses))
+            for row, changes in by_output.items():
+                self.outputs[row] += merged(changes)
             for word, changes in by_word.items():
-                np.add.at(self.inputs, self.rows[word], merged(changes, overlap) / self.gain(word))
+                self.write_back(word, merged(changes))
         return loss
-
-
-def merged(changes, c):
-    total = np.sum(changes, axis=0)
-    return total * min(1, c * np.square(changes).sum() / max(total @ total, 1e-300))

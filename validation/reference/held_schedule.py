@@ -11,8 +11,8 @@ from .update import Input, Target, Trainer
 
 DESCRIPTION = (
     "The context words are the inputs and the centre word is the target. A window shares its "
-    "negatives, and a set of them serves several windows. An input is the vector that a query "
-    "returns, so the mean divides by n + 1. Up to ten inputs are scored against six targets at "
+    "negatives, and a set of them serves several windows. An input meets the targets as "
+    "the inputs before it left them. Up to ten inputs are scored against six targets at "
     "once. A word's vector is composed once for several occurrences, and its change is written "
     "back after the last. Blocks are taken from several places in the corpus in turn. The sigmoid "
     "is exact."
@@ -50,7 +50,7 @@ class HeldSchedule:
         for centre, needed_from in zip(centres, earliest_later_starts, strict=False):
             while entered < max(centre.window.stop, needed_from):
                 if holds[entered] == entered:
-                    word, divisor = words[entered], _divisor(trainer, words[entered])
+                    word, divisor = words[entered], self._divisor(trainer, words[entered])
                     gain = trainer.row_gain(word) / divisor
                     held[entered] = Input(trainer.row_sum(word) / divisor, gain)
                 entered += 1
@@ -60,7 +60,9 @@ class HeldSchedule:
             if self.settings["sg"]:
                 self._skip_gram(trainer, inputs, centre)
             elif context:
-                self._cbow(trainer, inputs, [_divisor(trainer, words[p]) for p in context], centre)
+                self._cbow(
+                    trainer, inputs, [self._divisor(trainer, words[p]) for p in context], centre
+                )
             while left < needed_from:
                 if last_use[holds[left]] == left:
                     trainer.add(words[left], held.pop(holds[left]))
@@ -89,9 +91,15 @@ class HeldSchedule:
             raise ValueError(f"the draws for word {word} do not fit the settings: {centre}")
 
     def _skip_gram(self, trainer: Trainer, inputs: list[Input], centre: Centre) -> None:
+        step = (
+            self.settings["alpha"]
+            * (4 if trainer.sum_rule else 1)
+            * (2 if self.settings["hs"] else 1)
+        )
+        seen = min(max((0.05 / step) ** 2, 1 / 64), 1)
         for start in range(0, len(inputs), self.max_inputs):
             for targets in centre.steps:
-                trainer.step(inputs[start : start + self.max_inputs], targets, centre.alpha)
+                trainer.step(inputs[start : start + self.max_inputs], targets, centre.alpha, seen)
 
     def _cbow(self, trainer: Trainer, words: list[Input], rows: list[int], centre: Centre) -> None:
         total = np.array(rows) @ np.array([word.vector for word in words])
@@ -102,6 +110,5 @@ class HeldSchedule:
         for word in words:
             word.push(context.owed * share, context.slack * share)
 
-
-def _divisor(trainer: Trainer, word: int) -> int:
-    return 1 if trainer.sum_rule else trainer.row_count(word)
+    def _divisor(self, trainer: Trainer, word: int) -> int:
+        return 1 if trainer.sum_rule else max(trainer.row_count(word) - self.settings["sg"], 1)

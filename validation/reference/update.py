@@ -70,17 +70,23 @@ class Trainer:
         """How far add() moves row_sum(). A row that occurs twice moves twice, and counts twice."""
         return 1 + sum(times**2 for times in Counter(self.buckets[word]).values())
 
-    def step(self, inputs: Sequence[Input], targets: Sequence[Target], alpha: float) -> None:
-        """Score every input against every target, then move the inputs, and last the targets."""
+    def step(
+        self, inputs: Sequence[Input], targets: Sequence[Target], alpha: float, seen: float = 1.0
+    ) -> None:
+        """Score every input against every target. Then each input and the targets move in turn.
+
+        An input sees the share `seen` of what the inputs before it have done to the targets.
+        """
         outputs = np.array([self._tables[table][row] for table, row, _ in targets])
         scores = np.array([each.vector for each in inputs]) @ outputs.T
         errors = alpha * (np.array([target.label for target in targets]) - expit(scores))
         changes, target_slack = np.zeros_like(outputs), 0.0
         input_slack = alpha * float(np.linalg.norm(outputs, axis=1).sum())
         for each, error in zip(inputs, errors, strict=True):
+            gradient = error @ (outputs + seen * changes)
             changes += error[:, None] * each.vector
             target_slack += alpha * float(each.vector @ each.vector) ** 0.5
-            each.push(error @ outputs, input_slack)
+            each.push(gradient, input_slack)
         for (table, row, _), change in zip(targets, changes, strict=True):
             self._write(table, row, change, target_slack, len(inputs))
 
