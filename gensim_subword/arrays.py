@@ -32,6 +32,11 @@ def read_only(array: NDArray[Any]) -> NDArray[Any]:
     return view
 
 
+def lengths_of(rows: Floats) -> Floats:
+    """Unlike `np.linalg.norm`, it makes no squared copy of the rows."""
+    return np.sqrt(np.einsum("ij,ij->i", rows, rows))
+
+
 def unit_rows(rows: Floats) -> Floats:
     """Rows of length 1, but for zero rows, which stay zero."""
     lengths = np.linalg.norm(rows, axis=1, keepdims=True)

@@ -168,18 +168,17 @@ def _train_here(
 ) -> FastText:
     model = FastText(**settings, progress=sys.stderr.isatty())
     store = Checkpoint(checkpoint) if checkpoint else None
-    text = model.read_corpus(corpus_file=files)
+    model.build_vocab(corpus_file=files)  # it keeps what it has read for `train`
     if prose and "epochs" not in settings:
         model.epochs = min(
-            max(_ENOUGH_WORDS // (text.total_words + 1), _FEWEST_EPOCHS), _MOST_EPOCHS
+            max(_ENOUGH_WORDS // (model.corpus_total_words + 1), _FEWEST_EPOCHS), _MOST_EPOCHS
         )
 
-    model.build_vocab(text)
     if pretrained is not None and not (store and store.mark):
         found = model.use_pretrained(pretrained, freeze)
         click.echo(f"{len(found):,} of {len(model.wv):,} words start from pretrained vectors.")
     warnings.filterwarnings("ignore", "nothing was trained")
-    model.train(text, checkpoint=store)
+    model.train(corpus_file=files, checkpoint=store)
     if not any(model.epoch_losses):
         raise NothingToLearnError(why_nothing_learned(model.to_state().settings))
     return model

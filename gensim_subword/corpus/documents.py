@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Ints, starts_of
-from .encoded import EncodedCorpus
+from .encoded import EncodedCorpus, Sieve
 from .token_lists import check_corpus, encode_sentences
 
 Tag = str | int
@@ -32,7 +32,10 @@ class TaggedCorpus(EncodedCorpus):
 
 
 def encode_documents(
-    documents: Iterable[Any], tokenizer: str | None, on_read: Callable[[int], None]
+    documents: Iterable[Any],
+    tokenizer: str | None,
+    on_read: Callable[[int], None],
+    sieve: Sieve | None,
 ) -> TaggedCorpus:
     """Encode objects with `words` and `tags`, or bare texts, whose tags are their positions."""
     check_corpus(documents, "documents")
@@ -46,7 +49,7 @@ def encode_documents(
             counts.append(len(own))
             yield getattr(document, "words", document)
 
-    corpus = encode_sentences(texts(), tokenizer, on_read)
+    corpus = encode_sentences(texts(), tokenizer, on_read, sieve)
     if counts and not tags:
         raise ValueError("no document has a tag, so there is no vector to learn")
     return TaggedCorpus(**vars(corpus), tags=tags, tag_starts=starts_of(np.array(counts)))

@@ -1,10 +1,12 @@
 """A corpus as numbers, in a temporary file that is mapped into memory."""
 
+import marshal
 import mmap
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,7 +18,22 @@ Word = str | int | tuple[Any, ...]
 # Far above any URL or unsegmented paragraph. Each character of a word costs several rows.
 MAX_WORD_LENGTH = 100_000
 _TOKENS_IN_MEMORY = 1 << 16  # a small batch is not worth a file
-_TOKENS_A_CHUNK = 1 << 22
+_TOKENS_A_CHUNK = 1 << 20
+_SMALLEST_SEGMENT = 20_000  # distinct tokens; fewer are not worth a second pass
+_DROPPED = ("\0", "dropped")  # stands for every token that a sieve has let fall
+
+# Some of a corpus, with a numbering of its own: its distinct words, and chunks of its tokens.
+Segment = tuple[list[Word], Iterator[Ints]]
+
+
+class Sieve(NamedTuple):
+    """Bounds the distinct tokens in memory. Past `limit`, the corpus goes to disk in segments.
+
+    `choose` may look through those, and returns the words that the corpus is to keep.
+    """
+
+    limit: int
+    choose: Callable[[Iterator[Segment]], Container[Word]]
 
 
 def check_length(word: str) -> None:
@@ -58,7 +75,9 @@ class EncodedCorpus:
 class CorpusWriter:
     """Collects tokens, a batch at a time. Use it in a `with` block."""
 
-    def __init__(self) -> None:
+    def __init__(self, sieve: Sieve | None = None) -> None:
+        self._sieve, self._ends = sieve, [0]
+        self._spilt = tempfile.SpooledTemporaryFile(1)  # noqa: SIM115
         self._file = tempfile.SpooledTemporaryFile(4 * _TOKENS_IN_MEMORY)  # noqa: SIM115
         self._counts = np.zeros(1, np.int64)
         self._sentence = self._longest = 0
@@ -69,6 +88,7 @@ class CorpusWriter:
 
     def __exit__(self, *_: object) -> None:
         self._file.close()
+        self._spilt.close()
 
     def write(self, tokens: Ints, types: int) -> None:
         """Append uint32 tokens, all of them below `types`."""
@@ -88,7 +108,41 @@ class CorpusWriter:
             ) from None
         self.size += len(tokens)
 
+    def is_full(self, types: int) -> bool:
+        return self._sieve is not None and types > max(self._sieve.limit, _SMALLEST_SEGMENT)
+
+    def end_segment(self, words: list[Word]) -> None:
+        """Later tokens are numbered afresh."""
+        data = marshal.dumps(words)
+        self._spilt.write(len(data).to_bytes(8, "little") + data)
+        self._ends.append(self.size)
+
+    def _segments(self) -> Iterator[Segment]:
+        def chunks(start: int, stop: int) -> Iterator[Ints]:
+            for at in range(start, stop, _TOKENS_A_CHUNK):
+                self._file.seek(4 * at)
+                yield np.frombuffer(self._file.read(4 * min(stop - at, _TOKENS_A_CHUNK)), np.uint32)
+
+        self._spilt.seek(0)
+        for start, stop in pairwise(self._ends):
+            size = int.from_bytes(self._spilt.read(8), "little")
+            yield marshal.loads(self._spilt.read(size)), chunks(start, stop)
+
+    def _sifted(self, sieve: Sieve, from_file: bool) -> EncodedCorpus:
+        chosen = sieve.choose(self._segments())
+        types: dict[Word, int] = {_DROPPED: 1}
+        with CorpusWriter() as writer:
+            for words, chunks in self._segments():
+                new = [types.setdefault(w, len(types) + 1) if w in chosen else 1 for w in words]
+                numbers = np.array([0, *new], np.uint32)
+                for tokens in chunks:
+                    writer.write(numbers[tokens], len(types) + 1)
+            return writer.finish(list(types), from_file)
+
     def finish(self, words: list[Word], from_file: bool) -> EncodedCorpus:
+        if self._sieve is not None and len(self._ends) > 1:
+            self.end_segment(words)
+            return self._sifted(self._sieve, from_file)
         mapping = None
         if self.size > _TOKENS_IN_MEMORY:
             mapping = mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ)

@@ -114,7 +114,7 @@ def count_tokens(tokens: Ints, counts: Ints, sentence: int, longest: int) -> tup
 
 @kernel
 def count_until_full(
-    tokens: Ints, at: int, counts: Ints, first_seen: Ints, live: int, limit: int
+    tokens: Ints, offset: int, at: int, counts: Ints, first_seen: Ints, live: int, limit: int
 ) -> tuple[int, int]:
     """Count from `at` until a sentence ends with more than `limit` types live."""
     while at < len(tokens):
@@ -125,7 +125,7 @@ def count_until_full(
                 break
         else:
             if counts[token] == 0:
-                first_seen[token] = at
+                first_seen[token] = offset + at
                 live += 1
             counts[token] += 1
     return at, live

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from ..arrays import Ints
-from .encoded import CorpusWriter, EncodedCorpus, Word
+from .encoded import CorpusWriter, EncodedCorpus, Sieve, Word
 from .folders import File, list_files
 from .records import Records, TextSource, in_batches, name_of
 from .scanning import Lexicon, encode_text, rehash
@@ -24,14 +24,21 @@ _SPACE, _ESCAPED_SPACE = re.compile(r"\s"), re.compile("\udcff([0-9a-f]{4})")
 
 
 def encode_files(
-    source: TextSource, encoding: str, tokenizer: str | None, on_read: Callable[[int], None]
+    source: TextSource,
+    encoding: str,
+    tokenizer: str | None,
+    on_read: Callable[[int], None],
+    sieve: Sieve | None = None,
 ) -> EncodedCorpus:
     records, numbering = Records.of(source, encoding), _Numbering()
-    with CorpusWriter() as writer:
+    with CorpusWriter(sieve) as writer:
         for file in list_files(records.source):
             read = _plain_text if records.format_of(file) == "text" else _table
             for text in read(records, file, None if tokenizer == "whitespace" else tokenizer):
                 writer.write(numbering.encode(text), numbering.types)
+                if writer.is_full(numbering.types):
+                    writer.end_segment(numbering.words())
+                    numbering.forget_words()
                 on_read(writer.size)
         return writer.finish(numbering.words(), from_file=True)
 
@@ -82,8 +89,11 @@ class _Numbering:
     """Keeps the tokenising kernel's arrays large enough."""
 
     def __init__(self) -> None:
-        self._lexicon = Lexicon(np.zeros(2, np.int64), np.zeros(0, np.uint8), np.zeros(2, np.int64))
         self._sentence = 0
+        self.forget_words()
+
+    def forget_words(self) -> None:
+        self._lexicon = Lexicon(np.zeros(2, np.int64), np.zeros(0, np.uint8), np.zeros(2, np.int64))
         self.types = 1
 
     def encode(self, text: str) -> Ints:

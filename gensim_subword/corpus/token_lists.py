@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from .encoded import CorpusWriter, EncodedCorpus, Word
+from .encoded import CorpusWriter, EncodedCorpus, Sieve, Word
 from .tokenizers import tokens_of
 
 Sentences = Iterable[Iterable[Word]] | Iterable[str]
@@ -22,12 +22,14 @@ _KINDS = "a token must be a string or an integer, or a tuple of those"
 
 
 def encode_sentences(
-    sentences: Sentences, tokenizer: str | None, on_read: Callable[[int], None]
+    sentences: Sentences,
+    tokenizer: str | None,
+    on_read: Callable[[int], None],
+    sieve: Sieve | None = None,
 ) -> EncodedCorpus:
     check_corpus(sentences, "token lists")
-    types: dict[Any, int] = defaultdict(itertools.count().__next__)
-    types[_END]
-    with CorpusWriter() as writer:
+    types = _new_numbering()
+    with CorpusWriter(sieve) as writer:
         for batch in _batches(sentences, tokenizer):
             try:
                 # itemgetter looks them all up in one C loop; with one item it would give no tuple.
@@ -35,8 +37,15 @@ def encode_sentences(
             except TypeError as error:
                 raise TypeError(f"{_KINDS} ({error})") from None
             writer.write(np.frombuffer(numbers, np.uint32)[1:], len(types))
+            if writer.is_full(len(types)):
+                writer.end_segment(_checked(list(types)[1:]))
+                types = _new_numbering()
             on_read(writer.size)
         return writer.finish(_checked(list(types)[1:]), from_file=False)
+
+
+def _new_numbering() -> dict[Any, int]:
+    return defaultdict(itertools.count(1).__next__, {_END: 0})
 
 
 def check_corpus(corpus: object, items: str) -> None:

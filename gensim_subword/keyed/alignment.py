@@ -89,9 +89,10 @@ def catch_up(keyed: KeyedVectors) -> Tree | None:
 
 def get_vecattr(keyed: KeyedVectors, key: Word, attr: str) -> Any:
     """gensim's. A word's `point` and `code` come from the model's tree, which takes less room."""
-    if attr in ("point", "code") and attr not in keyed.expandos and (tree := catch_up(keyed)):
+    if attr not in keyed.expandos and attr in ("point", "code") and (tree := catch_up(keyed)):
         return tree.path(keyed.get_index(key))[attr == "code"]
-    return keyed.expandos[attr][keyed.get_index(key)]
+    index = keyed.key_to_index.get(key)
+    return keyed.expandos[attr][keyed.get_index(key) if index is None else index]
 
 
 def rows_changed(keyed: KeyedVectors) -> None:

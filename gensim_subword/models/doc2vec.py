@@ -1,6 +1,7 @@
 """`Doc2Vec`: Le and Mikolov's paragraph vectors."""
 
 import copy
+import operator
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -17,11 +18,12 @@ from ..corpus.records import Records
 from ..files import PathLike
 from ..formats.attributes import split_sealed
 from ..keyed import alignment, states, tables
+from ..keyed.outputs import NAMES as OUTPUT_NAMES
 from ..keyed.tags import check_room_for_tags, count_tags, rows_of_tags
 from ..settings import Settings, chosen_seed, whole_number
 from ..text.inputs import Text, Texts, as_texts
 from ..text.stand_ins import known_words
-from ..training.documents import infer, with_documents
+from ..training.documents import ShortInference, infer, with_documents
 from ..training.job import Job, Padding
 from ..training.progress import ProgressListener
 from ..vectors.keyed_vectors import KeyedVectors
@@ -138,7 +140,41 @@ class Doc2Vec(Word2Vec, gensim.models.Doc2Vec):
         epochs: int | None = None,
     ) -> Floats:
         """The vector of a new text: always the same one, and zero if no word of it is of use."""
+        short = type(doc_words) is list and len(doc_words) <= ShortInference.LONGEST
+        if short and self._own.history.train_count and self._own.settings.tokenizer != "trigrams":
+            indexes = alignment.indexes_of(self.wv, doc_words)
+            inference = self._short_inference(alpha=alpha, min_alpha=min_alpha, epochs=epochs)
+            if inference and (vector := inference.infer(indexes[indexes >= 0])) is not None:
+                return vector
         return self.infer_vectors([doc_words], alpha, min_alpha, epochs)[0]
+
+    def _short_inference(self, **given: Any) -> ShortInference | None:
+        """It is kept for as long as the model has the very arrays that it reads."""
+        own, wv = self._own, self.wv
+        if own.settings.bucket:
+            return None
+
+        def sources() -> tuple[Any, ...]:
+            tables = wv.vectors, wv.expandos.get("sample_int"), *map(vars(self).get, OUTPUT_NAMES)
+            return (
+                own.settings,
+                alignment.row_words(wv),
+                own.outputs.noise,
+                own.outputs.tree,
+                *tables,
+            )
+
+        kept, asked, inference = own.inference or ((), None, None)
+        if asked != given or not all(map(operator.is_, kept, sources())):
+            own.inference, settings = None, own.settings.given(**given)
+            settings.check_trainable(self._uses_windows())
+            state = replace(self._view(), settings=settings)
+            read = state.inputs.own, state.vocabulary.keep, *state.outputs[:2]
+            if not all(map(operator.is_, read, sources()[4:])):
+                return None  # it would read a converted copy, and miss later writes
+            inference = ShortInference(state, self._noise(state), self._padding())
+            own.inference = sources(), given, inference
+        return inference
 
     def infer_vectors(
         self,
@@ -171,7 +207,8 @@ class Doc2Vec(Word2Vec, gensim.models.Doc2Vec):
         epochs: int | None = None,
     ) -> float:
         """The cosine of two texts' inferred vectors; 0 if either is zero."""
-        first, second = self.infer_vectors([doc_words1, doc_words2], alpha, min_alpha, epochs)
+        texts = doc_words1, doc_words2
+        first, second = (self.infer_vector(text, alpha, min_alpha, epochs) for text in texts)
         return float(first @ second / (np.linalg.norm(first) * np.linalg.norm(second) or 1))
 
     def init_sims(self, replace: bool = False) -> None:
@@ -209,13 +246,13 @@ class Doc2Vec(Word2Vec, gensim.models.Doc2Vec):
         self.dbow_words = documents.dbow_words
         super()._take(state)
 
-    def _encode(self, sentences: Any, files: Any, on_read: Callable[[int], Any]) -> EncodedCorpus:
+    def _encode(self, sentences: Any, files: Any, *reading: Any) -> EncodedCorpus:
         tokenizer = self.tokenizer
         if sentences is None:
             if not isinstance(files, str | os.PathLike | Records):
                 raise TypeError("corpus_file must be one file: its line numbers become the tags")
             sentences, tokenizer = Records.of(files, self.encoding), tokenizer or "whitespace"
-        corpus = encode_documents(sentences, tokenizer, on_read)
+        corpus = encode_documents(sentences, tokenizer, *reading)
         check_room_for_tags(self.dv, corpus.tags)
         return corpus
 

@@ -5,7 +5,7 @@ import dataclasses
 import itertools
 import logging
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 import gensim.models
@@ -13,7 +13,7 @@ import numpy as np
 from gensim.utils import call_on_class_only
 
 from ..arrays import Floats, Ints
-from ..corpus.encoded import EncodedCorpus, Word
+from ..corpus.encoded import EncodedCorpus, Segment, Sieve, Word
 from ..corpus.records import TextSource
 from ..corpus.segmentation import check_segmented
 from ..corpus.text_files import encode_files
@@ -35,6 +35,7 @@ from ..training.backends import backend_for
 from ..training.job import Job
 from ..training.likelihood import log_likelihoods
 from ..training.progress import Progress, ProgressListener
+from ..vectors.cosines import highest
 from ..vectors.keyed_vectors import KeyedVectors
 from ..vectors.subword_vectors import SubwordVectors
 from ..vocabulary.counts import NULL_WORD, TokenCounts, TrimRule, Vocabulary
@@ -65,6 +66,7 @@ class _Private:
     # What `build_vocab` read from a corpus that may be readable only once, until `train` takes it.
     unused: tuple[object, EncodedCorpus] | None = None
     scanned: EncodedCorpus | None = None  # from `scan_vocab`, until `prepare_vocab`
+    inference: Any = None  # what `Doc2Vec.infer_vector` keeps between calls
 
 
 class Model(gensim.models.Word2Vec):
@@ -137,6 +139,7 @@ class Model(gensim.models.Word2Vec):
             setattr(self._own.history, name, value)
         else:
             if name in OUTPUT_NAMES:
+                self._own.inference = None  # or it would keep the old array alive
                 self._own.outputs.note_assignment(self.__dict__, name, value)
             super().__setattr__(name, value)
             if name == "wv" and isinstance(value, gensim.models.KeyedVectors):
@@ -321,8 +324,8 @@ class Model(gensim.models.Word2Vec):
         trim_rule: TrimRule | None = None,
     ) -> tuple[int, int]:
         """`build_vocab`'s first step: count into `raw_vocab`. Returns the words and sentences."""
-        corpus = self._own.scanned = self.read_corpus(corpus_iterable, corpus_file)
-        seen = TokenCounts.of_corpus(corpus, self.max_vocab_size, trim_rule)
+        corpus, seen = self._count(corpus_iterable, corpus_file, trim_rule)
+        self._own.scanned = corpus
         self.raw_vocab = dict(zip(seen.words, seen.counts.tolist(), strict=True))
         return corpus.total_words, corpus.sentences
 
@@ -393,19 +396,40 @@ class Model(gensim.models.Word2Vec):
                 "update=True needs a vocabulary to add to; build one without it first"
             )
 
-    def _read(self, sentences: Corpus, files: Any, on_read: Callable[[int], Any]) -> EncodedCorpus:
+    def _count(
+        self, sentences: Corpus, files: Any, trim_rule: TrimRule | None
+    ) -> tuple[EncodedCorpus, TokenCounts]:
+        limit, seen = self.max_vocab_size, None
+
+        def choose(segments: Iterator[Segment]) -> set[Word]:
+            nonlocal seen
+            seen = TokenCounts.of_segments(segments, limit, trim_rule)
+            return {*seen.words, *self.wv.key_to_index}
+
+        with listening(self.progress) as listener:
+            sieve = Sieve(limit, choose) if limit else None
+            corpus = self._read(sentences, files, lambda n: listener(Progress("reading", n)), sieve)
+        return corpus, seen or TokenCounts.of_corpus(corpus, limit, trim_rule)
+
+    def _read(
+        self,
+        sentences: Corpus,
+        files: Any,
+        on_read: Callable[[int], Any],
+        sieve: Sieve | None = None,
+    ) -> EncodedCorpus:
         if (sentences is None) == (files is None):
             raise TypeError("give one corpus: either an iterable of token lists or corpus_file=")
         if isinstance(sentences, EncodedCorpus):
             return sentences
-        corpus = self._encode(sentences, files, on_read)
+        corpus = self._encode(sentences, files, on_read, sieve)
         logger.info("read %d words in %d sentences", corpus.total_words, corpus.sentences)
         return corpus
 
-    def _encode(self, sentences: Any, files: Any, on_read: Callable[[int], Any]) -> EncodedCorpus:
+    def _encode(self, sentences: Any, files: Any, *reading: Any) -> EncodedCorpus:
         if sentences is None:
-            return encode_files(files, self.encoding, self.tokenizer, on_read)
-        return encode_sentences(sentences, self.tokenizer, on_read)
+            return encode_files(files, self.encoding, self.tokenizer, *reading)
+        return encode_sentences(sentences, self.tokenizer, *reading)
 
     def _build_vocab(
         self,
@@ -417,10 +441,9 @@ class Model(gensim.models.Word2Vec):
         keep_raw_vocab: bool,
     ) -> EncodedCorpus:
         self._check_update(update)
-        corpus = self.read_corpus(sentences, files)
+        corpus, seen = self._count(sentences, files, trim_rule)
         if not update and (corpus.from_file or self.tokenizer):
             check_segmented(corpus)
-        seen = TokenCounts.of_corpus(corpus, settings.max_vocab_size, trim_rule)
         self._adopt(seen, settings, update, trim_rule, keep_raw_vocab)
         self._note_corpus(corpus)
         repeatable = isinstance(files, str | os.PathLike) or is_plain(sentences)
@@ -507,7 +530,9 @@ class Model(gensim.models.Word2Vec):
         def read(on_read: Callable[[int], object]) -> EncodedCorpus:
             """One that turns out to be used up is taken from its last pass."""
             nonlocal last
-            corpus = self._read(sentences, files, on_read)
+            limit = self.max_vocab_size
+            sieve = Sieve(limit, lambda _: self.wv.key_to_index) if limit else None
+            corpus = self._read(sentences, files, on_read, sieve)
             if corpus.total_words or last is None or is_plain(sentences):
                 last = corpus
             return last
@@ -618,32 +643,37 @@ class Model(gensim.models.Word2Vec):
         words = [word for word in context_words_list if word in self.wv]
         alignment.indexes_of(self.wv, words)
         self._follow_words()
-        if not self.negative or (rows := self._own.outputs.rows(self.__dict__).syn1neg) is None:
+        settings, rows = self._own.settings, self.__dict__.get("syn1neg")
+        if not settings.negative or rows is None:
             raise RuntimeError("predict_output_word needs a model trained with negative > 0")
         if not words:
             logger.warning("no word of the context has a vector")
             return None
-        scores = rows @ self.wv[words].sum(axis=0) / (len(words) if self.cbow_mean else 1)
-        chances = np.exp(scores - scores.max())
-        chances /= chances.sum()
-        best = np.argsort(-chances)[: max(topn, 0)]
-        return [(self._own.outputs.words[i], float(chances[i])) for i in best]
+        context = self.wv[words].sum(axis=0) / (len(words) if settings.cbow_mean else 1)
+        scores = tables.as_rows(rows) @ context
+        best = highest(scores, topn)
+        chances = np.exp(np.subtract(scores, scores.max(), out=scores), out=scores)
+        found = zip(best.tolist(), (chances[best] / chances.sum()).tolist(), strict=True)
+        return [(self._own.outputs.words[i], chance) for i, chance in found]
 
     def estimate_memory(
         self, vocab_size: int | None = None, report: dict[str, int] | None = None
     ) -> dict[str, int]:
         """Bytes needed to train, under gensim's keys, for this vocabulary or another size."""
-        words, report, row = vocab_size or len(self.wv), report or {}, 4 * self.vector_size
-        report["vocab"] = words * (700 if self.hs else 500)
+        settings, words, report = self._own.settings, vocab_size or len(self.wv), report or {}
+        row = 4 * settings.vector_size
+        report["vocab"] = words * (700 if settings.hs else 500)
         report["syn0_vocab" if tables.has_subwords(self.wv) else "vectors"] = words * row
-        if self.bucket:
+        if settings.bucket:
             # An English word takes about 2.3 rows besides its own, and lists 20 as its parts.
             each = len(tables.ngram_table_of(self.wv).data) / len(self.wv) if len(self.wv) else 2.3
-            report["syn0_ngrams"] = min(round(each * words), self.bucket) * row
+            report["syn0_ngrams"] = min(round(each * words), settings.bucket) * row
             report["buckets_word"] = words * 20 * 12
-        report.update({"syn1": words * row} if self.hs else {})
-        report.update({"syn1neg": words * row} if self.negative else {})
-        report["total"] = sum(size for name, size in report.items() if name != "total")
+        if settings.hs:
+            report["syn1"] = words * row
+        if settings.negative:
+            report["syn1neg"] = words * row
+        report["total"] = sum(report.values()) - report.get("total", 0)
         return report
 
     def init_sims(self, replace: bool = False) -> None:

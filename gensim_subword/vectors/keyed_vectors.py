@@ -4,9 +4,7 @@ import copy
 from typing import Any
 
 import gensim.models
-import numpy as np
 
-from ..errors import UnknownWordError
 from ..files import BinaryFile
 from ..formats import registry
 from ..formats.pickles import SEPARATE_FROM, save_pickle
@@ -15,12 +13,14 @@ from ..formats.word2vec import write_word2vec
 from ..keyed.alignment import (
     align,
     get_vecattr,
+    indexes_of,
     set_attribute,
     set_vectors,
     sort_by_descending_frequency,
 )
 from ..keyed.states import state_of_vectors
 from ..keyed.tables import inputs_of, locks_of, set_locks
+from .queries import Queries
 
 
 def intersect_word2vec_format(
@@ -38,14 +38,14 @@ def intersect_word2vec_format(
     offered = registry.read(fname, Options(encoding=encoding, errors=unicode_errors))
     if (size := offered.settings.vector_size) != self.vector_size:
         raise ValueError(f"{fname} has vectors of size {size}, and not {self.vector_size}")
-    align(self)
+    indexes_of(self, offered.vocabulary.words)
     places = {w: i for i, w in enumerate(offered.vocabulary.words) if w in self.key_to_index}
     set_vectors(self, list(places), offered.known_vectors()[list(places.values())])
     words = {word: self.key_to_index[word] for word in places}
     set_locks(self, locks_of(self).with_factor(inputs_of(self), words, lockf))
 
 
-class KeyedVectors(gensim.models.KeyedVectors):
+class KeyedVectors(Queries):
     """gensim's class, with the same attributes. It is saved and pickled as gensim's."""
 
     tokenizer: str | None = None
@@ -58,21 +58,6 @@ class KeyedVectors(gensim.models.KeyedVectors):
     def __reduce__(self) -> tuple[Any, ...]:
         return gensim.models.KeyedVectors, (self.vector_size,), vars(self)
 
-    def most_similar(
-        self, positive: Any = None, negative: Any = None, *args: Any, **kwargs: Any
-    ) -> Any:
-        given = [positive] if isinstance(positive, np.ndarray) else positive
-        if (
-            negative is None
-            and isinstance(given, list | tuple)
-            and given
-            and all(map(_is_zero, given))
-        ):
-            raise UnknownWordError(
-                "a zero vector has no neighbours; was any word of its text known?"
-            )
-        return super().most_similar(positive, negative, *args, **kwargs)
-
     def save(self, fname_or_handle: BinaryFile, *args: Any, **kwargs: Any) -> None:
         """gensim's files, with large arrays beside them, each replaced in one step."""
         align(self)
@@ -82,7 +67,3 @@ class KeyedVectors(gensim.models.KeyedVectors):
     def save_word2vec_format(self, fname: BinaryFile, *args: Any, **kwargs: Any) -> None:
         """As in gensim, but atomic, and refusing a word that would corrupt the file."""
         write_word2vec(state_of_vectors(self), fname, *args, **kwargs)
-
-
-def _is_zero(key: Any) -> bool:
-    return isinstance(key, np.ndarray) and not key.any()

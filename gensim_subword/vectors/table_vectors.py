@@ -21,12 +21,13 @@ from ..machine import require_memory
 from ..weights.freezing import Locks
 from ..weights.ngram_table import NgramTable
 from .keyed_vectors import intersect_word2vec_format
+from .queries import Queries
 
 _COMPOSED_UNASKED = 1 << 25  # numbers in all the known words' vectors: 128 MB
 _WORDS_A_LOOK_UP = 20  # composing one word alone takes as long as so many among others
 
 
-class TableVectors(FastTextKeyedVectors):
+class TableVectors(Queries, FastTextKeyedVectors):
     """Overrides each public method that would hash with gensim or build the dense table.
 
     As in gensim, `vectors` is composed from the rows after training and by `adjust_vectors()`, and
@@ -72,18 +73,22 @@ class TableVectors(FastTextKeyedVectors):
 
     def known_vectors(self, indexes: Ints | Sequence[int]) -> Floats:
         """`vectors[indexes]`, without composing every word of a large table for the sake of few."""
+        if "vectors" in self.__dict__:
+            return Queries.known_vectors(self, indexes)
         self._derived["look-ups"] += _WORDS_A_LOOK_UP + len(indexes)
         worthwhile = len(self) < min(
             self._derived["look-ups"], _COMPOSED_UNASKED / self.vector_size
         )
-        if worthwhile or "vectors" in self.__dict__ or not self.bucket:
-            return self.vectors[indexes]
+        if worthwhile or not self.bucket:
+            return Queries.known_vectors(self, indexes)
         words = alignment.row_words(self)
-        return inputs_of(self).compose([words[i] for i in indexes], np.asarray(indexes))
+        indexes = np.asarray(indexes, np.int64) % len(words)
+        return inputs_of(self).compose([words[i] for i in indexes], indexes)
 
     @property
     def vectors_vocab(self) -> Floats:
         """Each word's own row. As in gensim, call `adjust_vectors()` after writing to it."""
+        self._take_in_added()
         if self.__dict__["vectors_vocab"].flags.writeable:
             self._keep_vectors()
         return self.__dict__["vectors_vocab"]
@@ -137,13 +142,21 @@ class TableVectors(FastTextKeyedVectors):
         """Set own rows so that the keys compose to `weights`, which then survive training too."""
         keys = [keys] if isinstance(keys, str | int | np.integer) else list(keys)
         weights = self._shaped("weights", np.atleast_2d(weights), len(keys))
-        alignment.align(self)
+        if not self._derived.get("added"):
+            alignment.indexes_of(self, keys)
         given = {key: i for i, key in enumerate(keys) if replace or key not in self.key_to_index}
+        if old := [key for key in given if key in self.key_to_index]:
+            self._take_in_added()
+            alignment.set_vectors(self, old, weights[[given[key] for key in old]])
         if new := [key for key in given if key not in self.key_to_index]:
-            sources = np.r_[: len(self), np.full(len(new), -1)]
-            alignment.rearrange(self, self.index_to_key + new, sources)
+            # The other tables follow when they are next needed, and so once for many calls.
+            self.ngram_table.ngrams.cut(new)  # it refuses a word that is too long
+            self.vectors = np.vstack([self.vectors, weights[[given[key] for key in new]]])
+            self.key_to_index.update(zip(new, range(len(self), len(self.vectors)), strict=True))
+            self.index_to_key += new
+            self.next_index, self._derived["added"] = len(self), True
+            self.allocate_vecattrs()
         indexes, chosen = [self.key_to_index[key] for key in given], list(given.values())
-        alignment.set_vectors(self, list(given), weights[chosen])
         for name, values in (extras or {}).items():
             self.allocate_vecattrs([name], [np.asarray(values).dtype])
             self.expandos[name][indexes] = np.asarray(values)[chosen]
@@ -191,6 +204,10 @@ class TableVectors(FastTextKeyedVectors):
 
     def _load_specials(self, *_: Any) -> None:
         pass
+
+    def _take_in_added(self) -> None:
+        if self._derived.pop("added", False):
+            alignment.align(self)
 
     def _keep_vectors(self) -> None:
         self.vectors  # noqa: B018

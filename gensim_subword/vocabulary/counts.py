@@ -1,12 +1,12 @@
 """Choosing the words, their order and their chances of being kept, exactly as gensim does."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Bools, Ints
-from ..corpus.encoded import EncodedCorpus, Word, check_length
+from ..corpus.encoded import EncodedCorpus, Segment, Word, check_length
 from ..corpus.scanning import count_until_full
 from ..errors import NothingToLearnError
 from ..settings import Settings, whole_number
@@ -32,21 +32,35 @@ class TokenCounts:
         """With `max_size`, rare words are forgotten along the way, by a bar that keeps rising."""
         if not max_size or len(corpus.words) <= max_size:
             return cls(corpus.words, corpus.counts)
-        counts, first_seen = np.zeros((2, len(corpus.words) + 1), np.int64)
-        at = live = bar = 0
-        while at < len(corpus.tokens):
-            at, live = count_until_full(corpus.tokens, at, counts, first_seen, live, max_size)
-            if live > max_size:
-                bar += 1
-                types = np.flatnonzero(counts)
-                words = [corpus.words[kind - 1] for kind in types] if trim_rule else []
-                kept = cls(words, counts[types]).passing(bar, trim_rule)
-                counts[types[~kept]] = 0
-                live = int(kept.sum())
-            corpus.release_pages()
-        types = np.flatnonzero(counts)
-        types = types[np.argsort(first_seen[types])]
-        return cls([corpus.words[kind - 1] for kind in types], counts[types])
+        return cls.of_segments([(corpus.words, corpus.chunks())], max_size, trim_rule)
+
+    @classmethod
+    def of_segments(
+        cls, segments: Iterable[Segment], max_size: int, trim_rule: TrimRule | None
+    ) -> "TokenCounts":
+        seen, bar, offset = cls([], np.zeros(0, np.int64)), 0, 0
+        for new_words, chunks in segments:
+            index = dict(zip(seen.words, range(1, len(seen.words) + 1), strict=True))
+            numbers = np.array([0, *(index.setdefault(w, len(index) + 1) for w in new_words)])
+            words, live = list(index), len(seen.words)
+            counts, first_seen = np.zeros((2, len(words) + 1), np.int64)
+            counts[1 : live + 1], first_seen[1 : live + 1] = seen.counts, np.arange(-live, 0)
+            for tokens in map(numbers.take, chunks):
+                at = 0
+                while at < len(tokens):
+                    at, live = count_until_full(
+                        tokens, offset, at, counts, first_seen, live, max_size
+                    )
+                    if live > max_size and tokens[at - 1] == 0:
+                        bar, types = bar + 1, np.flatnonzero(counts)
+                        listed = [words[kind - 1] for kind in types] if trim_rule else []
+                        kept = cls(listed, counts[types]).passing(bar, trim_rule)
+                        counts[types[~kept]], live = 0, int(kept.sum())
+                offset += len(tokens)
+            types = np.flatnonzero(counts)
+            types = types[np.argsort(first_seen[types])]
+            seen = cls([words[kind - 1] for kind in types.tolist()], counts[types])
+        return seen
 
     @classmethod
     def of_counts(cls, counts: Mapping[Word, int]) -> "TokenCounts":

@@ -65,11 +65,11 @@ class Ngrams:
         job = np.frombuffer(text, np.uint8), bounds, self.min_n, self.max_n, self.whole_word, starts
         room = len(text) * max(self.max_n - max(self.min_n, 1) + 1, 0)
         if room > 1 << 26:
-            _cut_and_hash(*job, hashes, _NO_SPANS)
+            cut_and_hash(*job, hashes, _NO_SPANS)
             room = int(starts[-1])
             require_memory(room * 40, f"indexing {room:,} n-grams", "Lower max_n.")
         hashes, spans = np.empty(room, np.uint32), np.empty((room * with_spans, 2), np.int64)
-        _cut_and_hash(*job, hashes, spans)
+        cut_and_hash(*job, hashes, spans)
         return Cut(starts, hashes[: starts[-1]], text, spans[: starts[-1]])
 
     def buckets(self, words: Sequence[Word]) -> Buckets:
@@ -101,7 +101,7 @@ def _continues(byte: int) -> bool:
 
 
 @kernel
-def _cut_and_hash(
+def cut_and_hash(
     text: Bytes,
     bounds: Ints,
     min_n: int,

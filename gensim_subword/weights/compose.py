@@ -43,7 +43,7 @@ class InputRows(NamedTuple):
         rows, words = self.table.rows_of(buckets.buckets), len(indexes)
         starts, parts = np.zeros(words + 1, np.int64), np.empty(len(rows) + words, PART)
         divisors, mean = np.empty(words, np.float32), self.table.composition == "mean"
-        _list_parts(indexes, buckets.starts, rows, len(self.own), mean, starts, parts, divisors)
+        list_parts(indexes, buckets.starts, rows, len(self.own), mean, starts, parts, divisors)
         return Parts(starts, parts[: starts[-1]], divisors)
 
     def compose(
@@ -62,7 +62,7 @@ class InputRows(NamedTuple):
         def compose_batch(batch: slice) -> None:
             buckets = (buckets_of or table.ngrams.buckets)(words[batch])
             starts, parts, divisors = self.list_parts(buckets, own[batch])
-            _add_up(tables, starts, parts, np.empty((1, size + LANES), np.float32), vectors[batch])
+            add_up(tables, starts, parts, np.empty((1, size + LANES), np.float32), vectors[batch])
             vectors[batch] /= divisors[:, None]
             if indexes is None and table.index is None:
                 vectors[batch][np.abs(vectors[batch]).max(axis=1) < NOISE_FLOOR] = 0
@@ -90,7 +90,7 @@ class InputRows(NamedTuple):
 
 
 @kernel
-def _list_parts(
+def list_parts(
     own: Ints,
     bounds: Ints,
     rows: Ints,
@@ -114,7 +114,7 @@ def _list_parts(
 
 
 @kernel
-def _add_up(rows: Tables, starts: Ints, parts: np.ndarray, scratch: Floats, into: Floats) -> None:
+def add_up(rows: Tables, starts: Ints, parts: np.ndarray, scratch: Floats, into: Floats) -> None:
     width, vector, fetched = into.shape[1], row_address(scratch, 0), 0
     for word in range(len(into)):
         while fetched < min(starts[word + 1] + _AHEAD, len(parts)):
