@@ -1,6 +1,6 @@
-"""Size and opening time against gensim, a file of the published size, and ten times the corpus.
+"""Size and opening time against gensim, saving, a file of the published size, and a larger corpus.
 
-    python -m benchmarks.formats CORPUS [--only opening|published|scaling]
+    python -m benchmarks.formats CORPUS [--only opening|saving|published|scaling]
 
 Each figure comes from a fresh process. Memory is read from /proc, so this needs Linux.
 """
@@ -13,12 +13,16 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from gensim.models import FastText as GensimFastText
 
 from gensim_subword import FastText, load, load_facebook_vectors
+from gensim_subword.formats.registry import FORMATS
 
 _REPEATS = 3
 
@@ -41,18 +45,32 @@ def train_once(path: str, min_count: str) -> None:
 JOBS = {job.__name__: job for job in (open_and_ask, look_words_up, train_once)}
 
 
+def private_memory(process: int | str = "self") -> float:
+    """In MB. Pages of mapped files are not counted, since the system takes those back at will."""
+    status = Path(f"/proc/{process}/status").read_text().split()
+    return int(status[status.index("RssAnon:") + 1]) * 1.024e-3 if "RssAnon:" in status else 0
+
+
+def peak_during(work: Callable[[], object]) -> float:
+    with ThreadPoolExecutor(1) as pool:
+        job, peak = pool.submit(work), private_memory()
+        while not job.done():
+            peak = max(peak, private_memory())
+            time.sleep(0.002)
+        job.result()
+    return peak
+
+
 def measure(job: str, *arguments: object) -> dict[str, float]:
     """Seconds after the imports, seconds in all, and the peak of private resident memory in MB."""
     command = [sys.executable, "-m", "benchmarks.formats", "-", "--job", job, *map(str, arguments)]
-    started, peak = time.perf_counter(), 0
+    started, peak = time.perf_counter(), 0.0
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         while process.poll() is None:
-            status = Path(f"/proc/{process.pid}/status").read_text().split()
-            if "RssAnon:" in status:
-                peak = max(peak, int(status[status.index("RssAnon:") + 1]))
+            peak = max(peak, private_memory(process.pid))
             time.sleep(0.01)
         seconds = json.loads(process.communicate()[0])
-    return {"seconds": seconds, "whole": time.perf_counter() - started, "private": peak * 1.024e-3}
+    return {"seconds": seconds, "whole": time.perf_counter() - started, "private": peak}
 
 
 def opening(corpus: Path, folder: Path) -> None:
@@ -71,6 +89,17 @@ def opening(corpus: Path, folder: Path) -> None:
     for key, name in ("seconds", "open and first query"), ("whole", "with Python's imports"):
         ours, theirs = (statistics.median(run[maker][key] for run in runs) for maker in runs[0])
         print(f"{name}: {ours:.3f} s against {theirs:.3f} s, {theirs / ours:.1f} times as fast")
+
+
+def saving(corpus: Path, folder: Path) -> None:
+    """Every token is kept, so that the model is large beside Python and its libraries."""
+    model = FastText(min_count=1, epochs=1, workers=2)
+    text = model.read_corpus(corpus_file=corpus)
+    peak = peak_during(lambda: (model.build_vocab(text), model.train(text)))
+    print(f"training {len(model.wv):,} words: {peak:,.0f} MB, and then {private_memory():,.0f}")
+    for name in "subword", "fasttext", "word2vec-binary", "gensim-vectors", "gensim":
+        peak = peak_during(partial(FORMATS[name].write, model.to_state(), folder / name))
+        print(f"saving as {name}: {peak:,.0f} MB")
 
 
 def published(_: Path, folder: Path) -> None:
@@ -107,7 +136,7 @@ def scaling(corpus: Path, folder: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (opening, published, scaling)}
+    parts = {part.__name__: part for part in (opening, saving, published, scaling)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--only", choices=parts)

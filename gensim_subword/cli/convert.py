@@ -13,6 +13,7 @@ from ..formats.registry import OURS, Format, format_named
 from ..formats.shrinking import commonest, without_filler
 from ..models.loading import load, load_model
 from ..weights.state import ModelState
+from .notes import showing_warnings
 from .options import format_flag, size_of
 
 _SAMPLE = 20_000  # words on which the error is measured
@@ -45,13 +46,13 @@ def command(
     check_writable(target)
 
     model = load_model(source, allow_pickle, encoding)
-    before = size_of(source, *source.parent.glob(f"{glob.escape(source.name)}.*.np[yz]"))
+    before, stale = size_of(*_files_of(source)), _files_of(target)
     smaller = _shrunk(model.to_state(), keep, chosen)
-    (write_halved if float16 else chosen.write)(smaller, target)
+    with showing_warnings():
+        (write_halved if float16 else chosen.write)(smaller, target)
+    after = size_of(*(path for path, _ in _files_of(target).items() - stale.items()))
     click.echo(f"Read {source}: {len(model.wv):,} words, {before}")
-    click.echo(
-        f"Wrote {target} ({chosen.name}): {len(smaller.vocabulary):,} words, {size_of(target)}"
-    )
+    click.echo(f"Wrote {target} ({chosen.name}): {len(smaller.vocabulary):,} words, {after}")
 
     if keep or float16:
         written = load(target, "r").wv if float16 else model.from_state(smaller).wv
@@ -65,6 +66,12 @@ def command(
         click.echo("This format holds only words, so the documents' vectors were left out.")
     if not chosen.ngrams and model.bucket:
         click.echo("This format holds no pieces, so unseen words will have no vector.")
+
+
+def _files_of(path: Path) -> dict[Path, tuple[int, int]]:
+    """A model's file and gensim's parts beside it, each with what changes when it is written."""
+    found = [path, *path.parent.glob(f"{glob.escape(path.name)}.*.np[yz]")]
+    return {each: (each.stat().st_ino, each.stat().st_mtime_ns) for each in found if each.exists()}
 
 
 def _shrunk(state: ModelState, keep: int | None, chosen: Format) -> ModelState:

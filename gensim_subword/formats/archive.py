@@ -17,6 +17,7 @@ from numpy.lib import format as npy
 
 from ..files import BinaryFile, is_plain_file, writing
 from ..machine import require_memory
+from ..weights.exporting import Rows, batches_of
 from .source import BYTES_A_READ, Source
 
 MAGIC = b"PK\x03\x04"
@@ -32,7 +33,7 @@ _PADDING_FIELD = 0xD935  # the extra field that Android's zipalign made customar
 class Stacked(NamedTuple):
     """Matrices that are stored as one, without being joined in memory."""
 
-    parts: list[np.ndarray]
+    parts: list[Rows]
     dtype: type = np.float32
 
 
@@ -82,8 +83,7 @@ def _write_array(array: Stacked, file: IO[bytes]) -> None:
     header = {"descr": np.dtype(array.dtype).str, "fortran_order": False, "shape": shape}
     npy.write_array_header_1_0(file, header)
     for part in array.parts:
-        for rows in np.array_split(part, part.nbytes // BYTES_A_READ + 1):
-            file.write(np.ascontiguousarray(rows, array.dtype).tobytes())
+        file.writelines(rows.tobytes() for rows in batches_of(part, array.dtype))
 
 
 def _plain(value: Any) -> Any:

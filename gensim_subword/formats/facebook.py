@@ -5,7 +5,6 @@ import dataclasses
 import logging
 import struct
 from array import array
-from collections.abc import Iterable
 from typing import IO, NamedTuple
 
 import numpy as np
@@ -20,12 +19,13 @@ from ..vocabulary.counts import Vocabulary
 from ..vocabulary.huffman import Tree
 from ..vocabulary.ngrams import Ngrams
 from ..weights.compose import InputRows
-from ..weights.exporting import bucket_batches, own_rows_under
+from ..weights.exporting import Rows, batches_of, every_bucket, in_memory, own_rows_of
 from ..weights.ngram_table import NgramTable
 from ..weights.outputs import OutputRows
 from ..weights.state import History, ModelState
+from .shrinking import of_words
 from .source import Options, Source
-from .words import decoded, encoded
+from .words import decoded, encoded, first_of_each
 
 logger = logging.getLogger(__name__)
 
@@ -74,35 +74,60 @@ def read_facebook(source: Source, options: Options) -> ModelState:
     entries, size, labels, tokens = _DICTIONARY.unpack(source.read(_DICTIONARY.size, "its header"))
     if modern and struct.unpack("<q", source.read(8, "its header"))[0] >= 0:
         raise _quantised(source)
-    if labels or entries != size or size < 0:
+    if min(size, labels) < 0 or entries != size + labels:
         raise source.damaged(f"its header counts {size} words and {labels} labels of {entries}")
     with decoding(source.name, encoding):
-        words, counts = _read_words(source, size, encoding)
+        words, counts = _read_words(source, size, labels, encoding)
+    kept = min(size, options.limit or size)
+
+    def first_rows(count: int, of: int, part: str) -> Floats:
+        rows = source.matrix(count, arguments.dim, part, mapped)
+        source.skip(4 * (of - count) * arguments.dim, part)
+        return rows
 
     _read_shape(source, modern, size + arguments.bucket, arguments.dim)
     source.require(4 * (2 * size + arguments.bucket) * arguments.dim, "its two matrices")
-    rows = source.matrix(size + arguments.bucket, arguments.dim, "the input matrix", mapped)
+    own = first_rows(kept, size, "the input matrix")
+    shared = first_rows(settings.bucket, arguments.bucket, "the input matrix")
     _read_shape(source, modern, size, arguments.dim)
-    if options.with_outputs and size:
-        data = source.matrix(size, arguments.dim, "the output matrix", mapped)
-        outputs = OutputRows(None, data, Tree.build(counts)) if settings.hs else OutputRows(data)
-    else:
-        source.skip(4 * size * arguments.dim, "the output matrix")
-        outputs = OutputRows()
+    # Any node of the tree may lie on a kept word's path.
+    wanted = (size if settings.hs else kept) if options.with_outputs else 0
+    data = first_rows(wanted, size, "the output matrix")
+    outputs = OutputRows(data if wanted else None)
+    if wanted and settings.hs:
+        outputs = OutputRows(None, data, Tree.build(counts))
+        outputs = outputs.of_words(np.arange(kept)) if kept < size else outputs
     source.require_end()
 
     # The versions that wrote the old layout still cut </s> into pieces.
     ngrams = dataclasses.replace(
         _fasttext_rules(Ngrams.of(settings), encoding), bare_line_end=modern
     )
-    return ModelState(
+    state = ModelState(
         "FastText",
         settings,
-        Vocabulary.counted(words, counts, settings.sample),
-        InputRows(rows[:size], NgramTable(rows[size:][: settings.bucket], arguments.dim, ngrams)),
+        Vocabulary.counted(words[:kept], counts[:kept], settings.sample),
+        InputRows(own, NgramTable(shared, arguments.dim, ngrams)),
         outputs,
         History(corpus_total_words=tokens, min_alpha_yet_reached=settings.alpha),
     )
+    with decoding(source.name, encoding):
+        return _respelt(state, options.errors) if options.errors else state
+
+
+def _respelt(state: ModelState, errors: str) -> ModelState:
+    """With `errors` applied to the bytes that are not text. The words keep their vectors."""
+    old, table = state.vocabulary.words, state.inputs.table
+    name = table.ngrams.encoding
+    words: list[Word] = [decoded(str(w).encode(name, "surrogateescape"), name, errors) for w in old]
+    if words == old:
+        return state
+    state = dataclasses.replace(
+        state,
+        vocabulary=dataclasses.replace(state.vocabulary, words=words),
+        inputs=InputRows(in_memory(own_rows_of(state, table, words)), table),
+    )
+    return of_words(state, first_of_each(words))
 
 
 def _read_arguments(source: Source, modern: bool) -> _Arguments:
@@ -146,18 +171,19 @@ def _settings_of(source: Source, arguments: _Arguments) -> Settings:
         raise source.damaged(f"in its header, {error}") from None
 
 
-def _read_words(source: Source, size: int, encoding: str) -> tuple[list[Word], Ints]:
-    source.require(size * (1 + _ENTRY.size), f"{size:,} words")
+def _read_words(source: Source, size: int, labels: int, encoding: str) -> tuple[list[Word], Ints]:
+    """Tokens that start with `__label__` are listed after the words, and have no rows."""
+    source.require((size + labels) * (1 + _ENTRY.size), f"{size:,} words")
     words: dict[Word, None] = {}
     counts = array("q")
-    for number in range(size):
+    for number in range(size + labels):
         word = decoded(source.read_until(b"\0", 4 * MAX_WORD_LENGTH, "its words"), encoding)
         count, is_label = _ENTRY.unpack(source.read(_ENTRY.size, "its words"))
-        if is_label or not 0 <= count < 2**53 or word in words:
+        if is_label != (number >= size) or not 0 <= count < 2**53 or word in words:
             raise source.damaged(f"word {number + 1:,} is repeated, or its count makes no sense")
         words[word] = None
         counts.append(count)
-    return list(words), np.array(counts, np.int64)
+    return list(words)[:size], np.array(counts[:size], np.int64)
 
 
 def _read_shape(source: Source, modern: bool, rows: int, columns: int) -> None:
@@ -184,7 +210,7 @@ def write_facebook(
     lr_update_rate: int = 100,
     word_ngrams: int = 1,
 ) -> None:
-    """Each known word keeps its vector. The buckets are streamed, and never all in memory."""
+    """Each known word keeps its vector. The rows are streamed, and never all in memory."""
     settings, table, words = state.settings, state.inputs.table, state.vocabulary.words
     ngrams = _fasttext_rules(table.ngrams, encoding or table.ngrams.encoding)
     settings.check_trainable()
@@ -207,10 +233,10 @@ def write_facebook(
         for spelling, count in zip(spellings, counts.tolist(), strict=True):
             stream.write(spelling + b"\0" + _ENTRY.pack(count, 0))
         stream.write(b"\0" + _SHAPE.pack(len(words) + ngrams.bucket, settings.vector_size))
-        _write_rows(stream, [own_rows_under(state.inputs.own, state.known_vectors(), table, words)])
-        _write_rows(stream, bucket_batches(table))
+        _write_rows(stream, own_rows_of(state, table, words))
+        _write_rows(stream, every_bucket(table))
         stream.write(b"\0" + _SHAPE.pack(len(words), settings.vector_size))
-        _write_rows(stream, [_output_rows(state, counts)])
+        _write_rows(stream, _output_rows(state, counts))
 
 
 def _output_rows(state: ModelState, counts: Ints) -> Floats:
@@ -225,6 +251,6 @@ def _output_rows(state: ModelState, counts: Ints) -> Floats:
     return np.zeros_like(rows)
 
 
-def _write_rows(stream: IO[bytes], batches: Iterable[Floats]) -> None:
-    for rows in batches:
-        stream.write(np.ascontiguousarray(rows, "<f4").reshape(-1).view(np.uint8).data)
+def _write_rows(stream: IO[bytes], rows: Rows) -> None:
+    for batch in batches_of(rows):
+        stream.write(batch.tobytes())

@@ -16,7 +16,7 @@ from ..vocabulary.counts import Vocabulary
 from ..vocabulary.huffman import Tree
 from ..vocabulary.ngrams import Ngrams
 from ..weights.compose import InputRows
-from ..weights.exporting import own_rows_under
+from ..weights.exporting import batches_of, known_rows, own_rows_of
 from ..weights.freezing import Locks
 from ..weights.ngram_table import NgramTable
 from ..weights.outputs import OutputRows
@@ -30,21 +30,22 @@ _TREE = {"starts": np.int64, "nodes": np.int32, "codes": np.uint8}
 
 
 def write_native(state: ModelState, target: BinaryFile) -> None:
+    archive = pack(state)
     if state.settings.bucket:  # so that a first query need not compose them
-        state = dataclasses.replace(state, vectors=state.known_vectors())
-    write_archive(pack(state), target)
+        archive.arrays["vectors"] = Stacked([known_rows(state)])
+    write_archive(archive, target)
 
 
 def write_halved(state: ModelState, target: BinaryFile) -> None:
     """With float16 weights. Known words are composed again when it is opened."""
-    own, table = state.inputs
-    if state.vectors is not None:
-        own = own_rows_under(own, state.vectors, table, state.vocabulary.words)
-    archive = pack(dataclasses.replace(state, inputs=InputRows(own, table), vectors=None))
+    archive = pack(state)
+    if archive.arrays.pop("vectors", None):
+        own = own_rows_of(state, state.inputs.table, state.vocabulary.words)
+        archive.arrays["inputs"].parts[0] = own
     for name, weights in archive.arrays.items():
         if isinstance(weights, Stacked):
-            largest = max(max(-rows.min(initial=0), rows.max(initial=0)) for rows in weights.parts)
-            if largest > np.finfo(np.float16).max:
+            batches = (rows for part in weights.parts for rows in batches_of(part))
+            if any(np.abs(rows).max() > np.finfo(np.float16).max for rows in batches):
                 raise ValueError("the model has weights beyond 65,504, which float16 cannot hold")
             archive.arrays[name] = Stacked(weights.parts, np.float16)
     write_archive(archive, target)
@@ -96,7 +97,7 @@ def pack(state: ModelState) -> Archive:
 def pack_outputs(outputs: OutputRows, archive: Archive) -> None:
     tables = [rows for rows in outputs[:2] if rows is not None] or [np.zeros((0, 1))]
     archive.fields["outputs"] = {"words": len(tables[0]), "sampled": outputs.syn1neg is not None}
-    archive.arrays["outputs"] = Stacked(tables)
+    archive.arrays["outputs"] = Stacked([*tables])
     if outputs.tree is not None:
         archive.arrays.update({f"tree_{part}": getattr(outputs.tree, part) for part in _TREE})
 

@@ -5,12 +5,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ..files import BinaryFile, without_compression
 from ..weights.state import ModelState
 from . import archive, facebook, native, pickles, word2vec
+from .shrinking import of_words
 from .source import Options, Source, reading
 
 _START = 64  # bytes that tell the formats apart
+# Other programs would expect a format of their own under these, and ours would only mislead them.
+_FOREIGN_ENDINGS = {
+    *(".ftz", ".npy", ".tsv", ".csv", ".json", ".jsonl", ".parquet", ".arrow", ".feather", ".xlsx"),
+    *(".h5", ".hdf5", ".pt", ".pth", ".safetensors", ".onnx", ".gguf", ".mat", ".magnitude"),
+    *(".pkl", ".pickle", ".joblib", ".faiss", ".fifu"),
+}
 
 
 @dataclass(frozen=True)
@@ -60,9 +69,18 @@ FORMATS = {
 def format_named(path: Path, name: str | None = None) -> Format:
     """The one with this name, or else the one that the path's ending asks for."""
     ending = without_compression(path).suffix.lower()
-    return (
-        FORMATS[name] if name else next((f for f in FORMATS.values() if ending in f.endings), OURS)
-    )
+    if name is not None:
+        if name not in FORMATS:
+            raise ValueError(f"the formats are {', '.join(FORMATS)}; got {name!r}")
+        return FORMATS[name]
+    if ending in _FOREIGN_ENDINGS:
+        listed = (f"{' or '.join(f.endings)} ({f.name})" for f in FORMATS.values() if f.endings)
+        raise ValueError(
+            f"cannot write {path}: no format of ours is a {ending} file. The formats are "
+            f"{', '.join(listed)}, and our own ({OURS.name}) under a name such as "
+            f"{path.stem}.model. --to chooses one whatever the name."
+        )
+    return next((each for each in FORMATS.values() if ending in each.endings), OURS)
 
 
 def read(file: BinaryFile, options: Options, expected: Format | None = None) -> Any:
@@ -79,4 +97,10 @@ def read(file: BinaryFile, options: Options, expected: Format | None = None) -> 
             )
         reader = (found or WORD2VEC).read  # GloVe's files have no header
         assert reader is not None
-        return reader(source, options)
+        content = reader(source, options)
+    if options.limit is None:
+        return content
+    if not isinstance(content, ModelState) or content.documents is not None:
+        raise ValueError(f"limit= is for files of word vectors, and {source.name} holds more")
+    whole = len(content.vocabulary) <= options.limit
+    return content if whole else of_words(content, np.arange(options.limit))

@@ -4,6 +4,7 @@ import dataclasses
 
 import numpy as np
 
+from ..arrays import Ints
 from ..vocabulary.counts import Vocabulary
 from ..weights.allocation import ROWS_A_BATCH
 from ..weights.compose import InputRows
@@ -17,11 +18,17 @@ def commonest(state: ModelState, count: int, every_bucket: bool) -> ModelState:
 
     Unless `every_bucket` is asked for, the n-grams that none of those words has are dropped too.
     """
-    old, (own, table) = state.vocabulary, state.inputs
-    kept = np.sort(np.argsort(-old.counts, kind="stable")[:count])
-    vocabulary = Vocabulary([old.words[i] for i in kept], old.counts[kept], old.keep[kept])
+    state = of_words(state, np.sort(np.argsort(-state.vocabulary.counts, kind="stable")[:count]))
+    own, table = state.inputs
     if not every_bucket:
-        table = table.only(np.unique(table.ngrams.buckets(vocabulary.words).buckets))
+        table = table.only(np.unique(table.ngrams.buckets(state.vocabulary.words).buckets))
+    return dataclasses.replace(state, inputs=InputRows(own, table))
+
+
+def of_words(state: ModelState, kept: Ints) -> ModelState:
+    """The model of the words in these places. No vector changes."""
+    old, (own, table) = state.vocabulary, state.inputs
+    vocabulary = Vocabulary([old.words[i] for i in kept], old.counts[kept], old.keep[kept])
     columns = split_sealed(state.attributes)[0].get("wv.expandos", {})
     return dataclasses.replace(
         state,

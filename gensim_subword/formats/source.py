@@ -1,5 +1,6 @@
 """Reading a model file from front to back, whether it is plain, compressed or a stream."""
 
+import codecs
 import io
 import lzma
 import mmap
@@ -19,6 +20,7 @@ import smart_open
 from ..arrays import Floats
 from ..files import BinaryFile, check_encoding, is_plain_file
 from ..machine import require_memory
+from ..settings import whole_number
 
 BYTES_A_READ = 1 << 20
 
@@ -30,13 +32,21 @@ class Options:
     mmap: str | None = None
     allow_pickle: bool = False
     encoding: str = "utf-8"
-    errors: str = "strict"
+    errors: str | None = None  # gensim's `unicode_errors`; None loses no byte
     with_outputs: bool = True
+    limit: int | None = None  # of the words; as in gensim, 0 is none
 
     def __post_init__(self) -> None:
         if self.mmap not in (None, "r", "c"):
             raise ValueError(f'mmap must be "r", "c" or None; got {self.mmap!r}')
         check_encoding(self.encoding)
+        object.__setattr__(self, "limit", whole_number("limit", self.limit or 0, 0) or None)
+        try:
+            codecs.lookup_error("strict" if self.errors is None else self.errors)
+        except LookupError:
+            raise ValueError(
+                f'unicode_errors must be "strict", "ignore" or "replace"; got {self.errors!r}'
+            ) from None
 
     @property
     def mapped(self) -> bool:

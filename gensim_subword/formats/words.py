@@ -2,13 +2,22 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
+from ..arrays import Ints
 from ..corpus.encoded import Word, check_length
 
 
-def decoded(spelling: bytes, encoding: str) -> str:
-    word = spelling.decode(encoding, "surrogateescape")
+def decoded(spelling: bytes, encoding: str, errors: str | None = None) -> str:
+    word = spelling.decode(encoding, errors or "surrogateescape")
     check_length(word)
     return word
+
+
+def first_of_each(words: Sequence[Word]) -> Ints:
+    """The places to keep. As in gensim, the first of a repeated word's vectors stands."""
+    places = dict(zip(reversed(words), reversed(range(len(words))), strict=True))
+    return np.sort(np.fromiter(places.values(), np.int64, len(places)))
 
 
 def encoded(

@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+from collections.abc import Callable
 from typing import Any
 
 import gensim.models
@@ -9,16 +10,18 @@ import numpy as np
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import FastTextKeyedVectors
 
+from ..arrays import Floats
 from ..corpus.encoded import Word
+from ..machine import require_memory
 from ..settings import NAMES, Settings
 from ..training.start import with_every_loss, with_outputs
 from ..vocabulary.ngrams import Ngrams
 from ..weights.compose import InputRows
-from ..weights.exporting import own_rows_under
+from ..weights.exporting import Rows, every_bucket, in_memory, known_rows, own_rows_of
 from ..weights.ngram_table import NgramTable
 from ..weights.outputs import OutputRows
-from ..weights.state import HISTORY, History, ModelState
-from .alignment import align
+from ..weights.state import HISTORY, DocumentRows, History, ModelState
+from .alignment import align, note_order, rows_changed
 from .outputs import tree_of
 from .states import (
     attributes_of,
@@ -28,7 +31,7 @@ from .states import (
     state_of,
     users_attributes,
 )
-from .tables import as_rows, has_subwords
+from .tables import as_rows, has_subwords, set_locks
 
 # Bound before `patch_gensim` can run, as is every use of these names in the package.
 STOCK = {name: getattr(gensim.models, name) for name in ("Word2Vec", "FastText", "Doc2Vec")}
@@ -44,21 +47,38 @@ OF_MODELS = {
 }
 
 
-def stock_vectors(state: ModelState, subwords: bool) -> KeyedVectors:
+# Makes the arrays of a stock object that will only be saved, in place of copies in memory.
+Store = Callable[[Rows], Floats]
+
+
+def stock_vectors(state: ModelState, store: Store | None = None) -> KeyedVectors:
     """The state's `wv`. Each known word keeps its vector, whatever our rule of composition."""
-    table, words, vectors = state.inputs.table, state.vocabulary.words, state.known_vectors()
+    table, words, keep = state.inputs.table, state.vocabulary.words, store or in_memory
+    size, subwords = table.vector_size, state.kind == "FastText"
     ngrams = Ngrams(table.ngrams.min_n, table.ngrams.max_n, table.ngrams.bucket)
-    if subwords:
-        stock = FastTextKeyedVectors(table.vector_size, ngrams.min_n, ngrams.max_n, ngrams.bucket)
-        words = list(map(_hashable, words)) if ngrams.bucket else words
-        table = dataclasses.replace(table, ngrams=ngrams, composition="mean")
-        inputs = InputRows(own_rows_under(state.inputs.own, vectors, table, words), table)
-    else:
-        stock = KeyedVectors(table.vector_size)
-        inputs = InputRows(np.array(vectors), NgramTable.empty(table.vector_size, Ngrams(0, 0, 0)))
-    vocabulary = dataclasses.replace(state.vocabulary, words=words)
-    state = dataclasses.replace(state, vocabulary=vocabulary, inputs=inputs, vectors=None)
-    fill_words(stock, dataclasses.replace(state, locks=copy.deepcopy(state.locks)))
+    table = dataclasses.replace(table, ngrams=ngrams, composition="mean")
+    words = list(map(_hashable, words)) if subwords and ngrams.bucket else words
+    own = keep(own_rows_of(state, table, words) if subwords else known_rows(state))
+    plain = dataclasses.replace(
+        state,
+        vocabulary=dataclasses.replace(state.vocabulary, words=words),
+        inputs=InputRows(own, NgramTable.empty(size, Ngrams(0, 0, 0))),
+        locks=copy.deepcopy(state.locks),
+        vectors=None,
+    )
+    fill_words(keyed := KeyedVectors(size), plain)
+    if not subwords:
+        return keyed
+    if store is None:
+        needed = 4 * ngrams.bucket * size
+        require_memory(needed, "gensim's full table of buckets", "Use model.save().")
+    stock = FastTextKeyedVectors(size, ngrams.min_n, ngrams.max_n, ngrams.bucket)
+    del keyed.vectors_lockf
+    vars(stock).update(vars(keyed), vectors_vocab=own, vectors_ngrams=keep(every_bucket(table)))
+    set_locks(stock, plain.locks)
+    if store is None:  # gensim saves neither `vectors` nor `buckets_word` to a path
+        note_order(stock, anew=True)
+        rows_changed(stock)
     return stock
 
 
@@ -69,28 +89,31 @@ def _hashable(word: Word) -> str:
     return word.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
 
 
-def to_gensim(state: ModelState) -> Any:
+def to_gensim(state: ModelState, store: Store | None = None) -> Any:
     """A model that can go on training. Its kernels cast raw pointers, so the types are exact."""
     # gensim has no workers=-1, and its generator takes a seed of 32 bits.
     settings = state.settings.replace(
         workers=state.settings.threads, seed=state.settings.seed % 2**32
     )
+    keep = store or in_memory
     arguments = {name: getattr(settings, name) for name in _SHARED}
     if state.documents is None:
         model = STOCK[state.kind](**{k: v for k, v in arguments.items() if k not in _OF_DOCUMENTS})
     else:
         dm, _ = 1 - arguments.pop("sg"), arguments.pop("null_word")
         model = STOCK[state.kind](dm=dm, dbow_words=state.documents.dbow_words, **arguments)
-        fill_documents(model.dv, copy.deepcopy(state.documents), state.attributes)
-    model.wv, model.raw_vocab = stock_vectors(state, state.kind == "FastText"), {}
+        tags, vectors, locks, dbow_words = state.documents
+        documents = DocumentRows(tags, keep(vectors), locks.copy(), dbow_words)
+        fill_documents(model.dv, documents, state.attributes)
+    model.wv, model.raw_vocab = stock_vectors(state, store), {}
     vars(model).update(state.attributes.get("model", {}))
     vars(model).update({name: getattr(state.history, name) for name in _HISTORY})
     syn1neg, syn1, tree = with_every_loss(state) if len(model.wv) else OutputRows()
     if syn1neg is not None:
-        model.syn1neg = np.array(syn1neg)
+        model.syn1neg = keep(syn1neg)
         model.make_cum_table()
-    if tree is not None:
-        model.syn1 = np.array(syn1)
+    if syn1 is not None and tree is not None:
+        model.syn1 = keep(syn1)
         points, codes = np.empty((2, len(tree)), object)
         for word in range(len(tree)):
             nodes, turns = tree.path(word)

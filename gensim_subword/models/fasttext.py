@@ -103,19 +103,28 @@ class FastText(Word2Vec, gensim.models.FastText):
 
 
 def load_facebook_model(
-    path: BinaryFile, encoding: str = "utf-8", *, mmap: str | None = None
+    path: BinaryFile,
+    encoding: str = "utf-8",
+    *,
+    mmap: str | None = None,
+    unicode_errors: str | None = None,
+    limit: int | None = None,
 ) -> FastText:
-    """Open fastText's .bin as a `FastText` that can go on training."""
-    return FastText.from_state(
-        registry.read(path, Options(mmap, False, encoding), registry.FASTTEXT)
-    )
+    """Open fastText's .bin as a `FastText` that can go on training. The options are `load`'s."""
+    options = Options(mmap, False, encoding, unicode_errors, limit=limit)
+    return FastText.from_state(registry.read(path, options, registry.FASTTEXT))
 
 
 def load_facebook_vectors(
-    path: BinaryFile, encoding: str = "utf-8", *, mmap: str | None = None
+    path: BinaryFile,
+    encoding: str = "utf-8",
+    *,
+    mmap: str | None = None,
+    unicode_errors: str | None = None,
+    limit: int | None = None,
 ) -> Any:
     """Open the vectors of fastText's .bin, without the weights that only training needs."""
-    options = Options(mmap, False, encoding, with_outputs=False)
+    options = Options(mmap, False, encoding, unicode_errors, with_outputs=False, limit=limit)
     return FastText.from_state(registry.read(path, options, registry.FASTTEXT)).wv
 
 

@@ -20,6 +20,8 @@ def load(
     *,
     allow_pickle: bool = False,
     encoding: str = "utf-8",
+    unicode_errors: str | None = None,
+    limit: int | None = None,
 ) -> Any:
     """Open a model: ours, gensim's, fastText's .bin or word2vec's, compressed or not.
 
@@ -27,8 +29,10 @@ def load(
     allow_pickle: also open pickles of this package's objects, and attributes that are not plain
         data. A pickle can run any code, so trust its maker.
     encoding: of the words in fastText's and word2vec's files.
+    unicode_errors: "strict", "ignore" or "replace", for those words. Left out, no byte is lost.
+    limit: keep only so many of the first words.
     """
-    found = registry.read(path, Options(mmap, allow_pickle, encoding))
+    found = registry.read(path, Options(mmap, allow_pickle, encoding, unicode_errors, limit=limit))
     if not isinstance(found, ModelState):
         return found
     if found.kind not in _CLASSES:

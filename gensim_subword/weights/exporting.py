@@ -1,16 +1,75 @@
-"""Our rows as gensim and fastText need them: a full table, under their rule of composition."""
+"""Our rows as files need them, worked out a batch at a time so that saving takes little memory.
 
-from collections.abc import Iterator, Sequence
+gensim and fastText need a full table, under their rule of composition.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..corpus.encoded import Word
 from .compose import InputRows
 from .ngram_table import NOISE_FLOOR, NgramTable
+from .state import ModelState
 
-_NUMBERS_A_BATCH = 1 << 20
+_NUMBERS_A_BATCH = 1 << 17
 _ROUNDING = 1e-6  # of a vector's largest number
+
+
+@dataclass(frozen=True)
+class LazyRows:
+    """A matrix whose rows are worked out when they are asked for, by a slice or by number."""
+
+    shape: tuple[int, int]
+    rows_at: Callable[[Ints], Floats]
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __getitem__(self, which: slice | Ints) -> Floats:
+        numbers = np.arange(*which.indices(len(self))) if isinstance(which, slice) else which
+        return self.rows_at(numbers)
+
+
+Rows = Floats | LazyRows
+
+
+def slices_of(rows: Rows) -> Iterator[slice]:
+    step = max(_NUMBERS_A_BATCH // max(int(np.prod(rows.shape[1:])), 1), 1)
+    return (slice(at, at + step) for at in range(0, len(rows), step))
+
+
+def batches_of(rows: Rows, dtype: Any = "<f4") -> Iterator[Floats]:
+    return (np.ascontiguousarray(rows[batch], dtype) for batch in slices_of(rows))
+
+
+def in_memory(rows: Rows) -> Floats:
+    """A new array."""
+    whole = np.empty(rows.shape, np.float32)
+    for batch in slices_of(rows):
+        whole[batch] = rows[batch]
+    return whole
+
+
+def known_rows(state: ModelState) -> Rows:
+    """What `wv.vectors` is."""
+    inputs, words = state.inputs, state.vocabulary.words
+    if state.vectors is not None or not inputs.table.ngrams.bucket:
+        return state.known_vectors()
+    shape = len(words), inputs.table.vector_size
+    return LazyRows(shape, lambda at: inputs.compose([words[i] for i in at.tolist()], at))
+
+
+def own_rows_of(state: ModelState, table: NgramTable, spelt: Sequence[Word]) -> LazyRows:
+    """The own rows with which `table` composes the words, spelt so, to their present vectors."""
+    own, vectors = state.inputs.own, known_rows(state)
+    return LazyRows(
+        (len(spelt), table.vector_size),
+        lambda at: own_rows_under(own[at], vectors[at], table, [spelt[i] for i in at.tolist()]),
+    )
 
 
 def own_rows_under(
@@ -24,12 +83,18 @@ def own_rows_under(
     return rows.own
 
 
-def bucket_batches(table: NgramTable) -> Iterator[Floats]:
+def every_bucket(table: NgramTable) -> LazyRows:
     """Every bucket's row. An untrained one gets faint noise, as gensim turns zeros into NaN."""
-    buckets, step = table.ngrams.bucket, max(_NUMBERS_A_BATCH // table.vector_size, 1)
-    noise = np.random.default_rng(0).uniform(-1, 1, (min(step, buckets), table.vector_size))
+    size = table.vector_size
+    noise = np.random.default_rng(0).uniform(-1, 1, (_NUMBERS_A_BATCH // size + 1, size))
     noise = (noise * NOISE_FLOOR / 10).astype(np.float32)
-    for start in range(0, buckets, step):
-        rows = table.bucket_rows(np.arange(start, min(start + step, buckets)))
-        np.copyto(rows, noise[: len(rows)], where=~rows.any(axis=1, keepdims=True))
-        yield rows
+
+    def rows_at(buckets: Ints) -> Floats:
+        rows = table.bucket_rows(buckets)
+        return np.where(rows.any(axis=1, keepdims=True), rows, noise[buckets % len(noise)])
+
+    return LazyRows((table.ngrams.bucket, size), rows_at)
+
+
+def bucket_batches(table: NgramTable) -> Iterator[Floats]:
+    return batches_of(every_bucket(table))

@@ -1,10 +1,15 @@
 import resource
 import subprocess
 import sys
+import tracemalloc
+from pathlib import Path
 
 import pytest
-from formats.samples import trained
+from formats.samples import assert_same_vectors, tiny, trained
+from gensim.models import KeyedVectors
 
+from gensim_subword import FastText, Word2Vec, load
+from gensim_subword.formats import pickles
 from gensim_subword.formats.registry import FORMATS
 
 # The system kills a process that writes past its limit, unless it asks otherwise, as Python does.
@@ -52,10 +57,6 @@ def test_a_link_and_its_targets_permissions_are_kept(tmp_path):
 
 
 def test_plain_vectors_are_saved_over_the_file_that_they_map(tmp_path):
-    from gensim.models import KeyedVectors
-
-    from gensim_subword import Word2Vec, load
-
     first, path = Word2Vec([["a", "b c"] * 9]), tmp_path / "wv"
     first.wv.save(path, sep_limit=0)
     mapped = load(path, "r").wv
@@ -66,3 +67,35 @@ def test_plain_vectors_are_saved_over_the_file_that_they_map(tmp_path):
     with pytest.raises(ValueError, match="b c"):
         mapped.save_word2vec_format(path)
     assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("kind", ["default", "word2vec"])
+def test_a_file_in_parts_opens_as_the_old_or_the_new_at_every_step(tmp_path, monkeypatch, kind):
+    old, new, path = trained(kind).wv, trained(kind, min_count=4, seed=2).wv, tmp_path / "m.kv"
+    old.save(path, sep_limit=100)
+    replace, seen = Path.replace, []
+
+    def replace_and_open(source, target):
+        replace(source, target)
+        found = KeyedVectors.load(str(path))
+        seen.append(len(found))
+        assert_same_vectors(found, old if len(found) == len(old) else new)
+
+    monkeypatch.setattr(Path, "replace", replace_and_open)
+    new.save(path, sep_limit=100)
+    assert len(seen) >= 3 and seen[-1] == len(new) != len(old)
+
+
+@pytest.mark.parametrize("format_name", sorted(FORMATS.keys() - {"word2vec-text"}))  # as binary
+def test_saving_holds_no_table_in_memory(tmp_path, monkeypatch, format_name):
+    monkeypatch.setattr(pickles, "SEPARATE_FROM", 10**5)
+    words = [f"w{number}" for number in range(2000)]
+    model = FastText([words], min_count=1, vector_size=2000, bucket=2000, epochs=1, workers=1)
+    options = {"sep_limit": 10**5} if "gensim" in format_name else {}
+    FORMATS[format_name].write(tiny().to_state(), tmp_path / "compiled")
+    tracemalloc.start()
+    FORMATS[format_name].write(model.to_state(), tmp_path / "m", **options)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 8e6  # one table is 16 MB
+    assert_same_vectors(load(tmp_path / "m").wv, model.wv)

@@ -205,3 +205,45 @@ def test_a_tree_that_fasttext_would_not_rebuild_is_left_out(tmp_path, caplog):
     model.save_facebook(tmp_path / "m.bin")
     assert not load(tmp_path / "m.bin").syn1.any()
     assert "output weights are left out" in caplog.text
+
+
+@pytest.mark.slow
+@needs_fasttext
+@pytest.mark.parametrize("loss", ["ns", "hs"])
+def test_word_vectors_from_a_corpus_that_held_labels(tmp_path, loss):
+    lines = [f"__label__{i % 3} {' '.join(line)}" for i, line in enumerate(sentences()[:30])]
+    (tmp_path / "text").write_text("\n".join(lines))
+    options = f"skipgram -input text -output m -dim 8 -bucket 3000 -thread 1 -epoch 1 -loss {loss}"
+    subprocess.run(["fasttext", *options.split()], cwd=tmp_path, check=True)
+    model = load(tmp_path / "m.bin")
+    assert model.wv.index_to_key == load(tmp_path / "m.vec").wv.index_to_key
+    words = model.wv.index_to_key + UNSEEN
+    expected = fasttext_vectors(tmp_path / "m.bin", words)
+    np.testing.assert_allclose(model.wv[words], expected, rtol=1e-3, atol=1e-6)
+
+
+@pytest.mark.parametrize("mmap", [None, "r"])
+@pytest.mark.parametrize("name", ["m.bin", "m.model"])
+def test_a_limit_keeps_the_first_words_and_every_piece(model, tmp_path, name, mmap):
+    (model.save_facebook if name == "m.bin" else model.save)(tmp_path / name)
+    whole, first = load(tmp_path / name), load(tmp_path / name, mmap, limit=20)
+    assert first.wv.index_to_key == model.wv.index_to_key[:20]
+    assert_same_vectors(first.wv, whole.wv, first.wv.index_to_key + UNSEEN * bool(model.bucket))
+    if model.negative:
+        assert np.array_equal(first.syn1neg, model.syn1neg[:20])
+    first.train(sentences(), epochs=1)
+
+
+@pytest.mark.parametrize(
+    ("errors", "words"), [("ignore", ["caf"]), ("replace", ["caf\ufffd"]), ("strict", None)]
+)
+def test_words_that_unicode_errors_respells_keep_their_vectors(tmp_path, errors, words):
+    model = FastText([["café", "the", "the"]] * 9 + [["cafè"]] * 5, sample=0, bucket=99)
+    model.save_facebook(tmp_path / "m.bin", "cp1252")
+    if words is None:
+        with pytest.raises(ValueError, match="not utf-8 text"):
+            load_facebook_model(tmp_path / "m.bin", unicode_errors=errors)
+        return
+    vectors = load_facebook_vectors(tmp_path / "m.bin", unicode_errors=errors, limit=3)
+    assert vectors.index_to_key == ["the", *words]
+    np.testing.assert_allclose(vectors.vectors, model.wv["the", "café"], rtol=1e-4, atol=1e-6)

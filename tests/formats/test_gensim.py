@@ -113,3 +113,16 @@ def test_our_own_model_is_one_of_gensims():
         FastText.from_gensim([])
     assert_same_vectors(FastText.from_gensim(tiny()).wv, tiny().wv, ["two", "twos"])
     assert_same_vectors(FastText.from_gensim(tiny().wv).wv, tiny().wv, ["two", "twos"])
+
+
+@pytest.mark.parametrize("name", ["m.kv", "m.gensim"])
+def test_large_arrays_lie_beside_the_file_and_gensim_maps_them(command, tmp_path, name):
+    model = trained(bucket=900_000)  # just over gensim's limit
+    model.save(tmp_path / "ours")
+    status, said = command("convert", tmp_path / "ours", tmp_path / name)
+    assert status == 0 and not list(tmp_path.glob(".*"))
+    assert f"{sum(path.stat().st_size for path in tmp_path.glob('m.*')) / 1e6:.1f} MB" in said
+    stock = gensim.utils.SaveLoad.load(str(tmp_path / name), mmap="r")
+    vectors = getattr(stock, "wv", stock)
+    assert isinstance(vectors.vectors_ngrams, np.memmap)
+    assert_same_vectors(vectors, model.wv, model.wv.index_to_key + UNSEEN)

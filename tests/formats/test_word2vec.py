@@ -56,6 +56,7 @@ def test_text_and_binary_are_told_apart_even_when_tiny(size):
         (CLEAN.replace("\n", "\r\n"), "utf-8-sig"),
         (CLEAN.replace("\n", " \n\n"), "utf-8"),
         (CLEAN.replace(" ", "\t"), "utf-8"),
+        (CLEAN.replace(" ", " \t"), "utf-8"),
         (CLEAN.removeprefix("3 2\n"), "utf-8"),
         (CLEAN.removesuffix("\n"), "utf-8"),
         (CLEAN.replace("3 2", "4 2") + "the 9 9\n", "utf-8"),
@@ -84,6 +85,8 @@ def test_text_as_people_save_it(text, encoding):
         (CLEAN.replace("3 2", "2 2").encode(), "3 words of 2"),
         (b"Call me Ishmael.\n", "not a model"),
         (b"", "not a model"),
+        (CLEAN.replace("\n", "\r").encode(), "end in CR alone"),
+        (b"0.5\t1.5\n-2.0\t3.0\n", "only numbers"),
         (b"99999999999 300\na \0\0\0\0", "promises"),
     ],
 )
@@ -114,3 +117,53 @@ def test_appending_with_a_prefix(tmp_path):
     vectors.save_word2vec_format(tmp_path / "m", total_vec=8)
     vectors.save_word2vec_format(tmp_path / "m", write_header=False, prefix="*", append=True)
     assert np.array_equal(load(tmp_path / "m").wv["two", "*two"], vectors["two", "two"])
+
+
+@pytest.mark.parametrize("header", [True, False])
+@pytest.mark.parametrize("word", ["", "a\tb", "\t", "end\t", "end\r"])
+def test_odd_words_that_gensim_writes(tmp_path, word, header):
+    lines = [f"{key} {number} 0.5\n" for number, key in enumerate([word, "red", "7"])]
+    (tmp_path / "m").write_bytes(("3 2\n" * header + "".join(lines)).encode())
+    expected = KeyedVectors.load_word2vec_format(tmp_path / "m", no_header=not header)
+    got = load(tmp_path / "m").wv
+    assert word in got and got.index_to_key == expected.index_to_key
+    assert np.array_equal(got.vectors, expected.vectors)
+
+
+def test_a_table_with_tabs_may_hold_phrases():
+    assert load(io.BytesIO(b"new york\t1\t2\nwindows 95\t3\t4\n")).wv["windows 95"][0] == 3
+
+
+def test_a_character_that_was_cut_in_two_is_spelt_with_backslashes():
+    content = b"2 2\n" + "水果".encode()[:-1] + b" 1 2\nred 3 4\n"
+    vectors = load(io.BytesIO(content)).wv
+    assert vectors.index_to_key == ["水\\xe6\\x9e", "red"]
+    assert vectors.vectors.tolist() == [[1, 2], [3, 4]]
+
+
+@pytest.mark.parametrize("binary", [False, True])
+@pytest.mark.parametrize("limit", [None, 0, 1, 2, 9])
+@pytest.mark.parametrize("errors", ["ignore", "replace", "strict"])
+def test_limit_and_unicode_errors_mean_what_they_do_in_gensim(tmp_path, binary, limit, errors):
+    body = (lambda row: row.tobytes()) if binary else (lambda row: b"%g %g" % tuple(row))
+    rows = zip([b"caf\xe9s", b"red", b"blue"], np.eye(3, 2, dtype="<f4") + 1, strict=True)
+    (tmp_path / "m").write_bytes(b"3 2\n" + b"".join(b"%s %s\n" % (w, body(r)) for w, r in rows))
+    options = {"limit": limit, "unicode_errors": errors}
+    if errors == "strict":
+        with pytest.raises(ValueError, match="not utf-8 text"):
+            load(tmp_path / "m", **options)
+        return
+    expected = KeyedVectors.load_word2vec_format(tmp_path / "m", binary=binary, **options)
+    got = load(tmp_path / "m", **options).wv
+    assert got.index_to_key == expected.index_to_key
+    assert np.array_equal(got.vectors, expected.vectors)
+
+
+def test_a_limit_reads_no_further():
+    assert load(io.BytesIO(b"9 2\nthe 1 2\nof 3"), limit=1).wv.index_to_key == ["the"]
+
+
+@pytest.mark.parametrize("option", [{"limit": -1}, {"limit": 1.5}, {"unicode_errors": "skip"}])
+def test_bad_options_are_named(option):
+    with pytest.raises(ValueError, match=f"{next(iter(option))} must be"):
+        load(io.BytesIO(CLEAN.encode()), **option)
