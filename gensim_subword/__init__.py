@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .corpus.tokenizers import letter_trigrams as letter_trigrams
     from .errors import UnknownWordError as UnknownWordError
+    from .models.converting import convert as convert
     from .models.doc2vec import Doc2Vec as Doc2Vec
     from .models.doc2vec import TaggedDocument as TaggedDocument
     from .models.fasttext import FastText as FastText
@@ -29,6 +30,7 @@ _HOMES = {
     "TextEncoder": "text.encoder",
     "UnknownWordError": "errors",
     "Word2Vec": "models.word2vec",
+    "convert": "models.converting",
     "letter_trigrams": "corpus.tokenizers",
     "load": "models.loading",
     "load_facebook_model": "models.fasttext",

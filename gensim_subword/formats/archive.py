@@ -1,4 +1,4 @@
-"""Our container: an uncompressed zip of one JSON file and .npy arrays, which can be mapped."""
+"""Our container: a zip of one JSON file and .npy arrays, stored so that they can be mapped."""
 
 import io
 import json
@@ -21,12 +21,13 @@ from ..weights.exporting import Rows, batches_of
 from .source import BYTES_A_READ, Source
 
 MAGIC = b"PK\x03\x04"
-VERSION = 1
+NEWEST = 2
 
 _FORMAT, _MANIFEST = "gensim-subword", "model.json"
 _ALIGNMENT = 64  # a .npy header is a multiple of this too, so arrays start on a cache line
 _MEMBER_HEADER = struct.Struct("<26xHH")  # ends with the lengths of the name and the extra field
 _ZIP64_FIELD = 20  # bytes that zipfile adds to the extra field
+_MEMBER_BYTES = 448  # the most that a member's two zip headers and its .npy header take
 _PADDING_FIELD = 0xD935  # the extra field that Android's zipalign made customary
 
 
@@ -37,12 +38,19 @@ class Stacked(NamedTuple):
     dtype: type = np.float32
 
 
+class Deflated(NamedTuple):
+    """An array that is compressed, and so is never mapped. Format 1 has none."""
+
+    array: np.ndarray
+
+
 @dataclass
 class Archive:
     """What a file holds: `fields` that JSON can express, and arrays of numbers, each by name."""
 
     fields: dict[str, Any] = field(default_factory=dict)
     arrays: dict[str, Any] = field(default_factory=dict)
+    version: int = 1  # the oldest that can hold it, so that older releases open what they can
 
 
 def is_archive(start: bytes) -> bool:
@@ -60,20 +68,46 @@ def write_archive(archive: Archive, target: BinaryFile) -> None:
                 shutil.copyfileobj(copy, stream)
 
 
+def size_at_most(archive: Archive) -> int:
+    """Of the file, without working out any row."""
+    size = len(_manifest(archive)) + _MEMBER_BYTES
+    for array in archive.arrays.values():
+        if isinstance(array, Deflated):  # zipfile's own settings
+            stream = io.BytesIO()
+            _write_array(_stacked(array), stream)
+            size += len(zlib.compress(stream.getvalue()))
+        else:
+            parts, dtype = _stacked(array)
+            size += sum(math.prod(part.shape) for part in parts) * np.dtype(dtype).itemsize
+    return size + _MEMBER_BYTES * len(archive.arrays)
+
+
+def as_json(value: Any) -> str:
+    return json.dumps(value, default=_plain)
+
+
+def _manifest(archive: Archive) -> str:
+    manifest = {"format": _FORMAT, "version": archive.version, "arrays": list(archive.arrays)}
+    return as_json({**manifest, "fields": archive.fields})
+
+
 def _write_zip(archive: Archive, stream: IO[bytes]) -> None:
-    manifest = {"format": _FORMAT, "version": VERSION, "arrays": list(archive.arrays)}
-    text = json.dumps({**manifest, "fields": archive.fields}, default=_plain)
     with zipfile.ZipFile(stream, "w") as container:
-        container.writestr(zipfile.ZipInfo(_MANIFEST), text)
+        container.writestr(zipfile.ZipInfo(_MANIFEST), _manifest(archive))
         for name, array in archive.arrays.items():
             member = zipfile.ZipInfo(f"{name}.npy")
+            if isinstance(array, Deflated):
+                member.compress_type = zipfile.ZIP_DEFLATED
             header = _MEMBER_HEADER.size + len(member.filename.encode()) + 4 + _ZIP64_FIELD
             padding = -(stream.tell() + header) % _ALIGNMENT
             member.extra = struct.pack("<HH", _PADDING_FIELD, padding) + bytes(padding)
             with container.open(member, "w", force_zip64=True) as file:
-                _write_array(
-                    array if isinstance(array, Stacked) else Stacked([array], array.dtype), file
-                )
+                _write_array(_stacked(array), file)
+
+
+def _stacked(array: Any) -> Stacked:
+    array = array.array if isinstance(array, Deflated) else array
+    return array if isinstance(array, Stacked) else Stacked([array], array.dtype)
 
 
 def _write_array(array: Stacked, file: IO[bytes]) -> None:
@@ -110,17 +144,29 @@ def _read_zip(source: Source, stream: IO[bytes], mapped: bool) -> Archive:
     manifest = json.loads(bytes(_member_bytes(source, stream, members[_MANIFEST], False)))
     if not isinstance(manifest, dict) or manifest.get("format") != _FORMAT:
         raise foreign
-    if manifest.get("version") != VERSION:
+    if manifest.get("version") not in range(1, NEWEST + 1):
         raise ValueError(
             f"{source.name} is in format {manifest.get('version')}, from a newer gensim-subword; "
-            f"this one reads format {VERSION}. Run: pip install --upgrade gensim-subword"
+            f"this one reads up to format {NEWEST}. Run: pip install --upgrade gensim-subword"
         )
-    archive = Archive(manifest["fields"])
+    archive = Archive(manifest["fields"], version=manifest["version"])
     for name in manifest["arrays"]:
         if f"{name}.npy" not in members:
             raise source.damaged(f"{name}.npy is missing")
-        archive.arrays[name] = _array(_member_bytes(source, stream, members[f"{name}.npy"], mapped))
+        member = members[f"{name}.npy"]
+        if archive.version > 1 and member.compress_type == zipfile.ZIP_DEFLATED:
+            archive.arrays[name] = _array(_inflated(source, container, member))
+        else:
+            archive.arrays[name] = _array(_member_bytes(source, stream, member, mapped))
     return archive
+
+
+def _inflated(source: Source, container: zipfile.ZipFile, member: zipfile.ZipInfo) -> np.ndarray:
+    require_memory(2 * member.file_size, f"{member.filename} of {source.name}", "Is it damaged?")
+    try:
+        return np.frombuffer(bytearray(container.read(member)), np.uint8)
+    except (zlib.error, RuntimeError, OSError) as error:  # zipfile's, for flags that it lacks
+        raise source.damaged(f"{member.filename} cannot be unpacked ({error})") from None
 
 
 def _member_bytes(

@@ -14,6 +14,7 @@ from ..corpus.encoded import MAX_WORD_LENGTH, Word
 from ..errors import SupervisedModelError
 from ..files import BinaryFile, decoding, writing
 from ..settings import Settings
+from ..shrinking.cutting import of_words
 from ..training.start import with_every_loss
 from ..vocabulary.counts import Vocabulary
 from ..vocabulary.huffman import Tree
@@ -23,7 +24,6 @@ from ..weights.exporting import Rows, batches_of, every_bucket, in_memory, own_r
 from ..weights.ngram_table import NgramTable
 from ..weights.outputs import OutputRows
 from ..weights.state import History, ModelState
-from .shrinking import of_words
 from .source import Options, Source
 from .words import decoded, encoded, first_of_each
 

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from ..files import BinaryFile, without_compression
+from ..shrinking.cutting import of_words
 from ..weights.state import ModelState
-from . import archive, facebook, native, pickles, word2vec
-from .shrinking import of_words
+from . import archive, facebook, floret, native, pickles, word2vec
 from .source import Options, Source, reading
 
 _START = 64  # bytes that tell the formats apart
@@ -32,13 +32,16 @@ class Format:
     recognises: Callable[[bytes], bool] = lambda _: False
     description: str = ""
     ngrams: bool = True
-    every_bucket: bool = True  # it has a row for each, used or not
     documents: bool = False
+
+    def holds_ngrams(self, state: ModelState) -> bool:
+        """Of gensim's classes, only `FastText` has any."""
+        return self.ngrams and (state.kind == "FastText" or not self.name.startswith("gensim"))
 
 
 OURS = Format(
     "subword", (), native.write_native, native.read_native, archive.is_archive,
-    "a zip file, as our own models are", every_bucket=False, documents=True,
+    "a zip file, as our own models are", documents=True,
 )  # fmt: skip
 GENSIM = Format(
     "gensim", (".gensim",), pickles.write_model, pickles.read_pickle, pickles.is_pickle,
@@ -49,8 +52,9 @@ FASTTEXT = Format(
 )
 WORD2VEC = Format(
     "word2vec-text", (".vec", ".txt"), word2vec.write_word2vec, word2vec.read_word2vec,
-    lambda start: start[:1].isdigit(), "in one of word2vec's formats", False, False,
+    lambda start: start[:1].isdigit(), "in one of word2vec's formats", ngrams=False,
 )  # fmt: skip
+FLORET = Format("floret", (".floret",), floret.write_floret)
 FORMATS = {
     each.name: each
     for each in (
@@ -59,9 +63,8 @@ FORMATS = {
         Format("gensim-vectors", (".kv",), pickles.write_vectors),
         FASTTEXT,
         WORD2VEC,
-        Format(
-            "word2vec-binary", (".w2v",), word2vec.write_binary, ngrams=False, every_bucket=False
-        ),
+        Format("word2vec-binary", (".w2v",), word2vec.write_binary, ngrams=False),
+        FLORET,
     )
 }
 

@@ -20,6 +20,7 @@ from .source import Options, Source
 from .words import decoded, encoded, first_of_each
 
 _HEADER = re.compile(r"(\d{1,18})[ \t]+(\d{1,18})")
+_FLORET_HEADER = re.compile(r"(\d{1,18} ){6}< >")
 _BINARY_START = re.compile(rb"(\d{1,18}) (\d{1,18}) ?\r?\n[^ ]* ")
 _NUMBERS, _PRINTABLE = re.compile(rb"[-+.\deE \t\r]+"), re.compile(rb"[ -~\t\r]+")
 _SEPARATOR = re.compile(r"[ \t]+")
@@ -99,6 +100,11 @@ def _read_text(source: Source, options: Options) -> tuple[list[Word], Floats]:
         if not size and (header := _HEADER.fullmatch(line.lstrip(" \t"))):
             count, size = int(header[1]), int(header[2])
             continue
+        if not size and _FLORET_HEADER.fullmatch(line):
+            raise ValueError(
+                f"{source.name} is a floret table, which lists no words. spaCy opens it: "
+                "spacy init vectors LANGUAGE FILE FOLDER --mode floret"
+            )
         entry, ended = _entry(line, size), raw.endswith("\n")
         if entry is None:
             if forgiving:

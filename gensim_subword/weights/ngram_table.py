@@ -14,6 +14,7 @@ from ..simd.lanes import LANES
 from ..simd.memory import address_of, prefetch
 from ..vocabulary.ngrams import Ngrams
 from .allocation import new_rows, take_rows
+from .codes import Codes
 
 # Exports fill untrained rows with noise below this, so that gensim never divides by zero. When such
 # a table comes back, a vector made only of that noise is still no vector.
@@ -27,7 +28,7 @@ class NgramTable:
     """A table trained here is *sparse*. Its `index` lists the (bucket, row) pairs in use, by rising
     bucket; any other bucket is zero. Buckets that belong to exactly the same words start at zero
     and get the same updates, so they share a row. An imported table is *dense*: it has no index,
-    and bucket b is row b.
+    and bucket b is row b. A *quantised* table is sparse, and its `data` is `Codes`, not an array.
     """
 
     data: Floats  # C-contiguous; columns past `vector_size` are padding
@@ -56,7 +57,11 @@ class NgramTable:
 
     @property
     def rows(self) -> Floats:
-        return self.data[:, : self.vector_size]
+        return self.data if self.is_quantised else self.data[:, : self.vector_size]
+
+    @property
+    def is_quantised(self) -> bool:
+        return isinstance(self.data, Codes)
 
     @property
     def shares_rows(self) -> bool:

@@ -1,4 +1,4 @@
-"""Smaller models: fewer words, and only the buckets that are worth their room."""
+"""Leaving out words and buckets, with no change to those that stay."""
 
 import dataclasses
 
@@ -10,18 +10,19 @@ from ..weights.allocation import ROWS_A_BATCH
 from ..weights.compose import InputRows
 from ..weights.ngram_table import NOISE_FLOOR
 from ..weights.state import ModelState
-from .attributes import split_sealed
 
 
-def commonest(state: ModelState, count: int, every_bucket: bool) -> ModelState:
-    """The model of its `count` commonest words, whose vectors do not change.
+def commonest(state: ModelState, count: int) -> ModelState:
+    """The model of its `count` commonest words. No vector changes."""
+    if count >= len(state.vocabulary):
+        return state
+    return of_words(state, np.sort(np.argsort(-state.vocabulary.counts, kind="stable")[:count]))
 
-    Unless `every_bucket` is asked for, the n-grams that none of those words has are dropped too.
-    """
-    state = of_words(state, np.sort(np.argsort(-state.vocabulary.counts, kind="stable")[:count]))
+
+def with_own_pieces(state: ModelState) -> ModelState:
+    """Less the n-grams that no known word has."""
     own, table = state.inputs
-    if not every_bucket:
-        table = table.only(np.unique(table.ngrams.buckets(state.vocabulary.words).buckets))
+    table = table.only(np.unique(table.ngrams.buckets(state.vocabulary.words).buckets))
     return dataclasses.replace(state, inputs=InputRows(own, table))
 
 
@@ -29,7 +30,12 @@ def of_words(state: ModelState, kept: Ints) -> ModelState:
     """The model of the words in these places. No vector changes."""
     old, (own, table) = state.vocabulary, state.inputs
     vocabulary = Vocabulary([old.words[i] for i in kept], old.counts[kept], old.keep[kept])
-    columns = split_sealed(state.attributes)[0].get("wv.expandos", {})
+    # A column that is still an unopened pickle cannot follow its words.
+    columns = {
+        k: v
+        for k, v in state.attributes.get("wv.expandos", {}).items()
+        if isinstance(v, np.ndarray)
+    }
     return dataclasses.replace(
         state,
         vocabulary=vocabulary,

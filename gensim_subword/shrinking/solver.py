@@ -1,0 +1,131 @@
+"""Least squares: the table whose rows, averaged as a recipe says, best give some vectors."""
+
+import dataclasses
+from collections.abc import Callable, Sequence
+from itertools import count
+
+import numpy as np
+from scipy import sparse
+
+from ..arrays import Floats, Ints, unit_rows
+from ..machine import require_memory, usable_cores
+from ..threads import in_batches
+from ..vocabulary.ngrams import Ngrams
+from ..weights.compose import InputRows
+
+# Called with the name of a step, and the share of it that is done.
+Listener = Callable[[str, float], object]
+# For the shortest and the longest n-gram, a matrix with a row of weights for each example.
+Recipes = Callable[[int, int], sparse.csr_array]
+
+_ITERATIONS = 20
+_RIDGE = 3  # a row is held to its start as if by so many more examples
+_COLUMNS_A_BLOCK = 50
+_TRIAL_COLUMNS, _TRIAL_ITERATIONS, _HELD_OUT = 16, 10, 10
+_WORDS_A_BATCH = 1 << 15
+
+
+def mean_of(starts: Ints, rows: Ints, table_rows: int) -> sparse.csr_array:
+    """Example i is the mean of `rows[starts[i] : starts[i + 1]]`, where row -1 counts as zero."""
+    sizes = np.diff(starts)
+    weights = np.repeat(1 / np.maximum(sizes, 1).astype(np.float32), sizes) * (rows >= 0)
+    parts = weights, np.maximum(rows, 0).astype(np.int32), starts.astype(np.int32)
+    recipes = sparse.csr_array(parts, (len(sizes), table_rows))
+    recipes.eliminate_zeros()
+    return recipes
+
+
+def from_pieces(inputs: InputRows, spellings: Sequence[str], listener: Listener) -> Floats:
+    """The mean of each spelling's n-gram rows."""
+    size = inputs.table.vector_size
+    require_memory(6 * len(spellings) * size, "fitting a smaller table", "Lower --vector-size.")
+    inputs = inputs._replace(table=dataclasses.replace(inputs.table, composition="mean"))
+    vectors = np.empty((len(spellings), size), np.float32)
+    for at in range(0, len(spellings), _WORDS_A_BATCH):
+        listener("composing examples", at / len(spellings))
+        batch = slice(at, at + _WORDS_A_BATCH)
+        vectors[batch] = inputs.compose(spellings[batch], threads=usable_cores())
+    return vectors
+
+
+def cosine_weights(vectors: Floats) -> Floats:
+    """Under these, an error counts by its angle. A very short vector has little to say."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    if not np.isfinite(lengths).all():
+        raise ValueError("the model has weights that are not finite, so it cannot be shrunk")
+    floor = np.median(lengths[lengths > 0]) / 4 if lengths.any() else 1
+    return (1 / np.maximum(lengths, floor)).astype(np.float32)
+
+
+def refit(
+    recipes: sparse.csr_array,
+    targets: Floats,
+    weights: Floats,
+    table: Floats,
+    listener: Listener = lambda *_: None,
+    iterations: int = _ITERATIONS,
+) -> Floats:
+    """Move `table`, in place, by preconditioned conjugate gradients on the normal equations."""
+    scaled = (sparse.diags_array(weights) @ recipes).tocsr()
+    if not scaled.nnz:
+        return table
+    ridge = np.float32(_RIDGE * np.mean(scaled.data**2))
+    inverse = 1 / (uses(scaled)[:, None] + ridge)
+    size, threads, done = table.shape[1], usable_cores(), count(1)
+    width = -(-size // max(threads, size // _COLUMNS_A_BLOCK))
+
+    def solve(block: slice) -> None:
+        rows = np.array(table[:, block])
+        residual = scaled.T @ (targets[:, block] * weights[:, None] - scaled @ rows)
+        direction = residual * inverse
+        norms = _dots(residual, direction)
+        for _ in range(iterations):
+            change = scaled.T @ (scaled @ direction) + ridge * direction
+            step = _ratio(norms, _dots(direction, change))
+            rows += step * direction
+            residual -= step * change
+            before, norms = norms, _dots(residual, downhill := residual * inverse)
+            direction = downhill + _ratio(norms, before) * direction
+            listener("fitting the table", next(done) / (iterations * -(-size // width)))
+        table[:, block] = rows
+
+    in_batches(solve, size, width, threads)
+    return table
+
+
+def uses(recipes: sparse.csr_array) -> Floats:
+    """How much of the squared error a unit of change in each row would cause."""
+    return np.bincount(recipes.indices, recipes.data**2, recipes.shape[1]).astype(np.float32)
+
+
+def best_lengths(
+    recipes: Recipes, ngrams: Ngrams, targets: Floats, weights: Floats, listener: Listener
+) -> tuple[int, int]:
+    """The range of n-grams that suits a hashed table of this size.
+
+    Long n-grams are many, and in a small table they mostly collide. Ranges are tried from the
+    shortest up, on a few directions, for as long as examples that were left out get better.
+    """
+    directions = np.random.default_rng(0).normal(size=(targets.shape[1], _TRIAL_COLUMNS))
+    sketch = targets @ np.linalg.qr(directions)[0].astype(np.float32)
+    held = np.arange(len(targets)) % _HELD_OUT == 0
+    shortest, best = min(max(ngrams.min_n, 1), 3), -np.inf
+    tops = range(min(shortest + 1, ngrams.max_n), ngrams.max_n + 1)
+    for longest in tops:
+        listener("choosing the n-grams", tops.index(longest) / len(tops))
+        tried = recipes(shortest, longest)
+        table = np.zeros((tried.shape[1], sketch.shape[1]), np.float32)
+        refit(tried, sketch, weights * ~held, table, iterations=_TRIAL_ITERATIONS)
+        score = _dots(unit_rows(tried[held] @ table), unit_rows(sketch[held])).sum()
+        if score <= best:
+            return shortest, longest - 1
+        best = score
+    return shortest, ngrams.max_n
+
+
+def _dots(first: Floats, second: Floats) -> Floats:
+    return np.einsum("ij,ij->j", first, second)
+
+
+def _ratio(top: Floats, bottom: Floats) -> Floats:
+    return np.divide(top, bottom, out=np.zeros_like(top), where=bottom > 0)
