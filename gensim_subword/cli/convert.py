@@ -50,9 +50,8 @@ def command(
         model, before = load_model(source, allow_pickle, encoding), size_of(*files_of(source))
         result = convert(model, target, to=format_name, progress=listener, **shrinking)
     click.echo(f"Read {source}: {len(model.wv):,} words, {before}")
-    click.echo(
-        f"Wrote {target} ({result.format}): {result.words:,} words, {size_of(*result.files)}"
-    )
+    after = size_of(*result.files)
+    click.echo(f"Wrote {target} ({result.format}): {result.words:,} words, {after}")
     if report := str(result):
         click.echo(report)
 

@@ -15,7 +15,8 @@ from ..shrinking.solver import Listener
 from ..weights.ngram_table import NgramTable
 from ..weights.state import ModelState
 from . import native
-from .archive import size_at_most
+from .archive import Archive, size_at_most
+from .quantised import is_quantised
 from .registry import Format
 
 _SLACK = 1000  # bytes, for gensim's note of where and when it saved, and the heads of its parts
@@ -25,23 +26,20 @@ def for_ours(
     state: ModelState, size: int | None, keep: int | None, halve: bool, listener: Listener
 ) -> tuple[ModelState, bool]:
     """The model, and whether to write it as float16. The mildest way that fits is taken."""
-    plain = without_filler(state) if size is None or _could_fit(state, size, keep) else None
-    if plain is not None:
-        if keep and keep < len(state.vocabulary):
-            plain = commonest(plain, keep)
-            plain = with_own_pieces(plain) if size is None else plain
-        for half in (True,) if halve else (False, True):
-            archive = native.halved if half else native.whole
-            if size is None or size_at_most(archive(plain)) <= size:
-                return plain, half
+    plain = commonest(state, keep or len(state.vocabulary))
+    # Where not even the words' own rows would fit as float16, a large table need not be read.
+    if size is None or plain.inputs.own.nbytes / 2 <= size or is_quantised(plain.inputs):
+        plain = without_filler(plain if size or plain is state else with_own_pieces(plain))
+        if (not halve or is_quantised(plain.inputs)) and _fits(native.whole(plain), size):
+            return plain, False
+        if _fits(native.halved(plain), size):
+            return plain, True
     assert size is not None
     return quantised(state, size, keep, lambda s: size_at_most(native.pack(s)), listener), False
 
 
-def _could_fit(state: ModelState, size: int, keep: int | None) -> bool:
-    """Whether float16 could hold the words' own rows. It spares reading a large table."""
-    words = min(len(state.vocabulary), keep or len(state.vocabulary))
-    return state.inputs.table.is_quantised or 2 * words * state.settings.vector_size <= size
+def _fits(archive: Archive, size: int | None) -> bool:
+    return size is None or size_at_most(archive) <= size
 
 
 def for_others(
@@ -58,7 +56,7 @@ def for_others(
         keep, bucket = _words_and_buckets(state, chosen, size, keep, bucket, old)
     kept = commonest(state, keep or len(state.vocabulary))
     if bucket and bucket != old:
-        return with_table(kept, fitted_table(state, bucket, listener))
+        return with_table(kept, fitted_table(state, bucket, len(kept.vocabulary), listener))
     return kept
 
 

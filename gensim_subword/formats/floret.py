@@ -7,25 +7,24 @@ from functools import cache
 import numpy as np
 from scipy import sparse
 
-from ..arrays import Floats, starts_of
+from ..arrays import Floats, Ints, starts_of
 from ..files import BinaryFile, writing
 from ..shrinking.budget import too_small
-from ..shrinking.dense import EXAMPLES_A_ROW
-from ..shrinking.examples import examples, known_places, popularity
+from ..shrinking.examples import Examples, examples
 from ..shrinking.solver import (
     Listener,
     Recipes,
     best_lengths,
     cosine_weights,
-    from_pieces,
     refit,
+    targets_of,
 )
 from ..weights.allocation import new_rows
-from ..weights.exporting import known_rows
 from ..weights.state import ModelState
 
 _USUAL_ROWS = 50_000  # as in spaCy's medium pipelines
-_HASHES, _SEED = 1, 2166136261
+_EXAMPLES_A_ROW, _EMPHASIS = 4, 8  # known words have no rows of their own to fall back on
+_HASHES, _SEED = 1, 2166136261  # a second hash doubles the work, and fitted no better
 _HEADER_BYTES, _BYTES_A_LINE, _BYTES_A_NUMBER = 64, 11, 7
 
 
@@ -57,37 +56,34 @@ def fitted(state: ModelState, count: int | None, listener: Listener) -> FloretTa
     if not table.ngrams.bucket or not len(vocabulary):
         raise ValueError("a floret table needs a trained model with n-grams; give spaCy a .vec")
     count = count or min(_USUAL_ROWS, 8 * len(vocabulary))
-    rows, places = new_rows(count, table.vector_size), known_places(vocabulary)
-    tokens = examples(vocabulary, EXAMPLES_A_ROW * count // 2)
-    targets, known = from_pieces(state.inputs, tokens, listener), len(places)
-    targets[:known] = known_rows(state)[places]
-    if table.composition == "sum":
-        targets[:known] /= np.diff(table.ngrams.cut(tokens[:known]).starts)[:, None] + 1
-    shares = np.ones(len(tokens), np.float32)
-    shares[:known] = popularity(vocabulary)[places]
-    shares[:known] *= (len(tokens) - known) / shares[:known].sum()  # as much as all the others
+    rows, taken = new_rows(count, table.vector_size), set(map(str, vocabulary.words))
+    given = examples(vocabulary, 0, _EXAMPLES_A_ROW * count, _EMPHASIS)
+    targets = targets_of(state, given, listener)
+    given, sources = _with_capitals(given, taken)
+    targets, recipes = targets[sources], _recipes(given.spellings, count)
+    lengths = best_lengths(recipes, table.ngrams, given, targets, listener)
+    weights = cosine_weights(targets, given.shares)
+    return FloretTable(refit(recipes(*lengths), targets, weights, rows, listener), *lengths)
 
-    taken = set(map(str, vocabulary.words))
-    shares[known:] *= [token not in taken for token in tokens[known:]]
+
+def _with_capitals(given: Examples, taken: set[str]) -> tuple[Examples, Ints]:
+    """Also returns the old example that each new one stands for."""
+    tokens, known = given.spellings, len(given.places)
     cased = [
         (form, i, share)
         for change, chosen, share in (
             (str.capitalize, range(known), 1 / 2),
+            (str.upper, range(known // 8), 1 / 8),  # the commonest
             (str.capitalize, range(known, len(tokens), 4), 1),
-            (str.upper, range(known // 8), 1 / 8),
         )
         for i in chosen
         if tokens[i].islower() and (form := change(tokens[i])) not in taken
     ]
-    sources = np.array([i for _, i, _ in cased], np.int64)
-    tokens += [form for form, _, _ in cased]
-    targets = np.concatenate([targets, targets[sources]])
-    shares = np.concatenate([shares, shares[sources] * [share for _, _, share in cased]])
-
-    weights = cosine_weights(targets) * np.sqrt(shares, dtype=np.float32)
-    recipes = _recipes(tokens, count)
-    lengths = best_lengths(recipes, table.ngrams, targets, weights, listener)
-    return FloretTable(refit(recipes(*lengths), targets, weights, rows, listener), *lengths)
+    rows = [(token, i, 1.0) for i, token in enumerate(tokens)] + cased
+    rows.sort(key=lambda row: row[1] >= known)
+    forms, sources, factors = zip(*rows, strict=True)
+    old = np.array(sources)
+    return Examples(list(forms), given.shares[old] * factors, given.places[old[old < known]]), old
 
 
 def _recipes(tokens: Sequence[str], rows: int) -> Recipes:

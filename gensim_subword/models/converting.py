@@ -12,6 +12,7 @@ from ..arrays import Floats
 from ..corpus.encoded import Word
 from ..files import PathLike, check_writable, local_path
 from ..formats import fitting, floret, native
+from ..formats.quantised import is_quantised
 from ..formats.registry import FLORET, OURS, Format, format_named
 from ..keyed.conversion import from_gensim
 from ..settings import whole_number
@@ -114,7 +115,9 @@ def convert(
         floret.write_table(written, target, limit)
     elif chosen is OURS:
         if bucket and bucket != state.settings.bucket:
-            state = with_table(state, fitted_table(state, bucket, listener))
+            state = with_table(
+                state, fitted_table(state, bucket, keep or len(state.vocabulary), listener)
+            )
         written, float16 = fitting.for_ours(state, limit, keep, float16, listener)
         (native.write_halved if float16 else chosen.write)(written, target)
         written = load_model(target, False).to_state() if float16 else written
@@ -231,10 +234,9 @@ def _notes(
             f"{written.max_n} characters. In spaCy it takes {written.rows.nbytes / 1e6:,.1f} MB."
         )
     elif not chosen.holds_ngrams(original):
-        notes += ["This file holds no pieces, so unseen words will have no vector."] * bool(
-            old.bucket
-        )
-    elif chosen is OURS and native.is_quantised(written.inputs):
+        if old.bucket:
+            notes.append("This format holds no pieces, so unseen words will have no vector.")
+    elif chosen is OURS and is_quantised(written.inputs):
         table = written.inputs.table
         notes.append(
             f"The rows of the words and of {len(table.index):,} buckets are quantised. "

@@ -56,7 +56,7 @@ def learn(rows: Floats, stages: int, listener: Listener) -> tuple[Codebook, Floa
 
 
 def allot(
-    importance: Floats, gains: Floats, room: float, costs: Floats | None, least: int = 0
+    importance: Floats, gains: Floats, room: float, costs: Ints | None = None, least: int = 0
 ) -> Bytes:
     """How many bytes each row gets, such that the last one of every row is worth the same.
 

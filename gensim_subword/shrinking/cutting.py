@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Ints
 from ..vocabulary.counts import Vocabulary
 from ..weights.allocation import ROWS_A_BATCH
+from ..weights.codes import Codes
 from ..weights.compose import InputRows
 from ..weights.ngram_table import NOISE_FLOOR
 from ..weights.state import ModelState
@@ -22,6 +23,8 @@ def commonest(state: ModelState, count: int) -> ModelState:
 def with_own_pieces(state: ModelState) -> ModelState:
     """Less the n-grams that no known word has."""
     own, table = state.inputs
+    if table.is_quantised:  # its few would be widened
+        return state
     table = table.only(np.unique(table.ngrams.buckets(state.vocabulary.words).buckets))
     return dataclasses.replace(state, inputs=InputRows(own, table))
 
@@ -31,19 +34,16 @@ def of_words(state: ModelState, kept: Ints) -> ModelState:
     old, (own, table) = state.vocabulary, state.inputs
     vocabulary = Vocabulary([old.words[i] for i in kept], old.counts[kept], old.keep[kept])
     # A column that is still an unopened pickle cannot follow its words.
-    columns = {
-        k: v
-        for k, v in state.attributes.get("wv.expandos", {}).items()
-        if isinstance(v, np.ndarray)
-    }
+    given = state.attributes.get("wv.expandos", {})
+    columns = {name: each[kept] for name, each in given.items() if isinstance(each, np.ndarray)}
     return dataclasses.replace(
         state,
         vocabulary=vocabulary,
-        inputs=InputRows(own[kept], table),
+        inputs=InputRows(own.only(kept) if isinstance(own, Codes) else own[kept], table),
         outputs=state.outputs.of_words(kept),
         locks=state.locks._replace(words=np.resize(state.locks.words, len(old))[kept]),
         vectors=None if state.vectors is None else state.vectors[kept],
-        attributes=state.attributes | {"wv.expandos": {k: v[kept] for k, v in columns.items()}},
+        attributes=state.attributes | {"wv.expandos": columns},
     )
 
 

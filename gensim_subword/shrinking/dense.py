@@ -13,27 +13,29 @@ from ..weights.freezing import Locks
 from ..weights.ngram_table import NgramTable
 from ..weights.state import ModelState
 from .examples import examples
-from .solver import Listener, best_lengths, cosine_weights, from_pieces, mean_of, refit
+from .solver import Listener, best_lengths, cosine_weights, mean_of, refit, targets_of
 
-EXAMPLES_A_ROW = 8
+_EXAMPLES_A_ROW, _EMPHASIS = 8, 3
 
 
-def fitted_table(state: ModelState, bucket: int, listener: Listener) -> NgramTable:
-    """So many buckets, which give unseen words nearly the vectors that they have in `state`."""
+def fitted_table(state: ModelState, bucket: int, kept: int, listener: Listener) -> NgramTable:
+    """So many buckets, which give unseen words nearly the vectors that they have in `state`.
+
+    So they do to all but its `kept` commonest words.
+    """
     old, size = state.inputs.table.ngrams, state.settings.vector_size
     rows = new_rows(bucket, size)
-    spellings = examples(state.vocabulary, EXAMPLES_A_ROW * bucket)
-    targets = from_pieces(state.inputs, spellings, listener)
-    weights = cosine_weights(targets)
+    given = examples(state.vocabulary, kept, _EXAMPLES_A_ROW * bucket, _EMPHASIS)
+    targets = targets_of(state, given, listener)
 
     def ngrams(min_n: int, max_n: int) -> Ngrams:
         return dataclasses.replace(old, min_n=min_n, max_n=max_n, bucket=bucket, whole_word=True)
 
     def recipes(min_n: int, max_n: int) -> sparse.csr_array:
-        return mean_of(*ngrams(min_n, max_n).buckets(spellings), bucket)
+        return mean_of(*ngrams(min_n, max_n).buckets(given.spellings), bucket)
 
-    lengths = best_lengths(recipes, old, targets, weights, listener)
-    refit(recipes(*lengths), targets, weights, rows, listener)
+    lengths = best_lengths(recipes, old, given, targets, listener)
+    refit(recipes(*lengths), targets, cosine_weights(targets, given.shares), rows, listener)
     return NgramTable(rows, size, ngrams(*lengths))
 
 

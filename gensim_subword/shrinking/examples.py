@@ -2,28 +2,43 @@
 
 import random
 from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..vocabulary.counts import Vocabulary
 
 _MOST_KNOWN, _FEWEST_MADE_UP, _MOST_MADE_UP = 300_000, 10_000, 600_000  # these bound the memory
 _LONGEST = 100  # characters; more is markup or data, and would outweigh many words
 
 
-def known_places(vocabulary: Vocabulary) -> np.ndarray:
+class Examples(NamedTuple):
+    spellings: list[str]
+    shares: Floats  # how much each one's squared error counts
+    places: Ints  # in the vocabulary, of the first ones; the rest are made up
+
+
+def known_places(vocabulary: Vocabulary) -> Ints:
     """Of a large vocabulary, the commonest words and an even spread of the rest."""
     order = np.argsort(-vocabulary.counts, kind="stable")
     common, rest = np.split(order, [_MOST_KNOWN // 2])
     return np.concatenate([common, rest[:: len(rest) // (_MOST_KNOWN // 2 + 1) + 1]])
 
 
-def examples(vocabulary: Vocabulary, made_up: int) -> list[str]:
-    """The words at `known_places`, and then about so many that a user might ask for."""
+def examples(vocabulary: Vocabulary, kept: int, made_up: int, emphasis: float) -> Examples:
+    """All but the `kept` commonest words will be made from pieces too, and are asked for most.
+
+    So they count by their popularity, the whole vocabulary `emphasis` times as much as all that
+    are made up.
+    """
     half = min(max(made_up, _FEWEST_MADE_UP), _MOST_MADE_UP) // 2
-    known = [str(vocabulary.words[i]) for i in known_places(vocabulary).tolist()]
-    return known + misspellings(vocabulary, half, seed=0) + _blends(vocabulary, half)
+    places = known_places(vocabulary)
+    spellings = [str(vocabulary.words[i]) for i in places.tolist()]
+    spellings += misspellings(vocabulary, half, seed=0) + _blends(vocabulary, half)
+    shares, asked = np.ones(len(spellings), np.float32), popularity(vocabulary)[places]
+    shares[: len(places)][kept:] += (emphasis * 2 * half * asked / asked.sum())[kept:]
+    return Examples(spellings, shares, places)
 
 
 def misspellings(vocabulary: Vocabulary, count: int, seed: int) -> list[str]:
@@ -47,11 +62,11 @@ def popularity(vocabulary: Vocabulary) -> Floats:
 def _blends(vocabulary: Vocabulary, count: int) -> list[str]:
     """Most of one word and the end of another, as new inflections, compounds and names are."""
     draws, words = random.Random(0), _spellings(vocabulary)
-    return [
-        first[: draws.randint((len(first) + 1) // 2, len(first))]
-        + last[draws.randrange(len(last)) :]
-        for first, last in zip(*(draws.choices(words, k=count) for _ in "12"), strict=True)
-    ]
+    blends = []
+    for first, last in zip(*(draws.choices(words, k=count) for _ in range(2)), strict=True):
+        stem = first[: draws.randint((len(first) + 1) // 2, len(first))]
+        blends.append(stem + last[draws.randrange(len(last)) :])
+    return blends
 
 
 def _spellings(vocabulary: Vocabulary) -> list[str]:

@@ -1,7 +1,7 @@
 """Least squares: the table whose rows, averaged as a recipe says, best give some vectors."""
 
 import dataclasses
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import count
 
 import numpy as np
@@ -12,6 +12,9 @@ from ..machine import require_memory, usable_cores
 from ..threads import in_batches
 from ..vocabulary.ngrams import Ngrams
 from ..weights.compose import InputRows
+from ..weights.exporting import known_rows
+from ..weights.state import ModelState
+from .examples import Examples
 
 # Called with the name of a step, and the share of it that is done.
 Listener = Callable[[str, float], object]
@@ -35,26 +38,33 @@ def mean_of(starts: Ints, rows: Ints, table_rows: int) -> sparse.csr_array:
     return recipes
 
 
-def from_pieces(inputs: InputRows, spellings: Sequence[str], listener: Listener) -> Floats:
-    """The mean of each spelling's n-gram rows."""
-    size = inputs.table.vector_size
+def targets_of(state: ModelState, examples: Examples, listener: Listener) -> Floats:
+    """The examples' vectors, each as the mean of its rows whatever the model's rule."""
+    (own, table), (spellings, _, places) = state.inputs, examples
+    size, known = table.vector_size, known_rows(state)
     require_memory(6 * len(spellings) * size, "fitting a smaller table", "Lower --vector-size.")
-    inputs = inputs._replace(table=dataclasses.replace(inputs.table, composition="mean"))
+    inputs = InputRows(own, dataclasses.replace(table, composition="mean"))
     vectors = np.empty((len(spellings), size), np.float32)
-    for at in range(0, len(spellings), _WORDS_A_BATCH):
-        listener("composing examples", at / len(spellings))
-        batch = slice(at, at + _WORDS_A_BATCH)
-        vectors[batch] = inputs.compose(spellings[batch], threads=usable_cores())
+    for start, stop in (0, len(places)), (len(places), len(spellings)):
+        for at in range(start, stop, _WORDS_A_BATCH):
+            listener("composing examples", at / len(spellings))
+            batch = slice(at, min(at + _WORDS_A_BATCH, stop))
+            if at >= len(places):
+                vectors[batch] = inputs.compose(spellings[batch], threads=usable_cores())
+                continue
+            vectors[batch] = known[places[batch]]
+            if table.composition == "sum":
+                vectors[batch] /= np.diff(table.ngrams.cut(spellings[batch]).starts)[:, None] + 1
     return vectors
 
 
-def cosine_weights(vectors: Floats) -> Floats:
+def cosine_weights(vectors: Floats, shares: Floats | float = 1) -> Floats:
     """Under these, an error counts by its angle. A very short vector has little to say."""
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
     if not np.isfinite(lengths).all():
         raise ValueError("the model has weights that are not finite, so it cannot be shrunk")
     floor = np.median(lengths[lengths > 0]) / 4 if lengths.any() else 1
-    return (1 / np.maximum(lengths, floor)).astype(np.float32)
+    return (np.sqrt(shares) / np.maximum(lengths, floor)).astype(np.float32)
 
 
 def refit(
@@ -70,7 +80,7 @@ def refit(
     if not scaled.nnz:
         return table
     ridge = np.float32(_RIDGE * np.mean(scaled.data**2))
-    inverse = 1 / (uses(scaled)[:, None] + ridge)
+    inverse = 1 / (uses(recipes, weights)[:, None] + ridge)
     size, threads, done = table.shape[1], usable_cores(), count(1)
     width = -(-size // max(threads, size // _COLUMNS_A_BLOCK))
 
@@ -93,30 +103,33 @@ def refit(
     return table
 
 
-def uses(recipes: sparse.csr_array) -> Floats:
-    """How much of the squared error a unit of change in each row would cause."""
-    return np.bincount(recipes.indices, recipes.data**2, recipes.shape[1]).astype(np.float32)
+def uses(recipes: sparse.csr_array, weights: Floats) -> Floats:
+    """How much squared error a unit of change in each row would cause."""
+    return recipes.power(2).T @ weights**2
 
 
 def best_lengths(
-    recipes: Recipes, ngrams: Ngrams, targets: Floats, weights: Floats, listener: Listener
+    recipes: Recipes, ngrams: Ngrams, examples: Examples, targets: Floats, listener: Listener
 ) -> tuple[int, int]:
     """The range of n-grams that suits a hashed table of this size.
 
     Long n-grams are many, and in a small table they mostly collide. Ranges are tried from the
-    shortest up, on a few directions, for as long as examples that were left out get better.
+    shortest up, on a few directions, while known words and made-up ones that were left out improve.
     """
     directions = np.random.default_rng(0).normal(size=(targets.shape[1], _TRIAL_COLUMNS))
     sketch = targets @ np.linalg.qr(directions)[0].astype(np.float32)
-    held = np.arange(len(targets)) % _HELD_OUT == 0
+    known = np.arange(len(targets)) < len(examples.places)
+    held = ~known & (np.arange(len(targets)) % _HELD_OUT == 0)
+    weights = cosine_weights(targets, examples.shares * ~held)
+    counted = examples.shares * (known + _HELD_OUT * held)
     shortest, best = min(max(ngrams.min_n, 1), 3), -np.inf
     tops = range(min(shortest + 1, ngrams.max_n), ngrams.max_n + 1)
     for longest in tops:
         listener("choosing the n-grams", tops.index(longest) / len(tops))
         tried = recipes(shortest, longest)
         table = np.zeros((tried.shape[1], sketch.shape[1]), np.float32)
-        refit(tried, sketch, weights * ~held, table, iterations=_TRIAL_ITERATIONS)
-        score = _dots(unit_rows(tried[held] @ table), unit_rows(sketch[held])).sum()
+        refit(tried, sketch, weights, table, iterations=_TRIAL_ITERATIONS)
+        score = counted @ np.sum(unit_rows(tried @ table) * unit_rows(sketch), axis=1)
         if score <= best:
             return shortest, longest - 1
         best = score

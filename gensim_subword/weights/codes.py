@@ -81,6 +81,13 @@ class Codes:
         _add_up(starts.astype(np.int64), rows.astype(np.int64), *self._for_kernel, scratch, sums)
         return sums
 
+    def only(self, rows: Ints) -> "Codes":
+        """Some of the rows, still quantised."""
+        lengths = self.lengths[rows]
+        shifts = starts_of(self.lengths)[rows] - starts_of(lengths)[:-1]
+        codes = self.codes[np.repeat(shifts, lengths) + np.arange(lengths.sum(dtype=np.int64))]
+        return Codes(self.book, self.largest, self.scales[rows], lengths, codes)
+
     def __getitem__(self, which: Any) -> Floats:
         if isinstance(which, tuple):
             return self._widened[which]
@@ -105,16 +112,10 @@ class Codes:
     @cached_property
     def _for_kernel(self) -> tuple[Any, ...]:
         axes, columns, centroids, steps = self.book
-        parts = (
-            *(
-                starts_of(self.lengths),
-                self.codes,
-                self.scales,
-                SCALE_STEPS * np.float32(self.largest),
-            ),
-            *(axes.astype(np.float32), columns.astype(np.uint32)),
-            *(centroids.astype(np.int8, copy=False), steps.astype(np.float32)),
-        )
+        scale_values = SCALE_STEPS * np.float32(self.largest)
+        parts = [starts_of(self.lengths), self.codes, self.scales, scale_values]
+        parts += [axes.astype(np.float32), columns.astype(np.uint32)]
+        parts += [centroids.astype(np.int8, copy=False), steps.astype(np.float32)]
         return tuple(read_only(np.ascontiguousarray(part)) for part in parts)
 
 

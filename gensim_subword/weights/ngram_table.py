@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from ..settings import Settings
 from ..simd.compiling import kernel
 from ..simd.lanes import LANES
 from ..simd.memory import address_of, prefetch
-from ..vocabulary.ngrams import Ngrams
+from ..vocabulary.ngrams import Buckets, Ngrams
 from .allocation import new_rows, take_rows
 from .codes import Codes
 
@@ -86,6 +87,18 @@ class NgramTable:
     def bucket_rows(self, buckets: Ints) -> Floats:
         """A copy of some rows of the full table."""
         return take_rows(self.rows, self.rows_of(buckets), new_rows(len(buckets), self.vector_size))
+
+    def sums(self, words: Buckets) -> Floats:
+        """The sum of each word's rows in a quantised table, which decodes no other."""
+        data: Any = self.data
+        return data.sums(words.starts, self.rows_of(words.buckets))
+
+    def check_trainable(self) -> None:
+        if self.is_quantised:
+            raise RuntimeError(
+                "this model was shrunk with --size and its rows are quantised, so it cannot go on "
+                "training. Train the original, and shrink it again."
+            )
 
     def with_words(self, words: Sequence[Word]) -> "NgramTable":
         """With rows for the n-grams of more words. No bucket's value changes."""

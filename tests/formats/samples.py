@@ -1,9 +1,15 @@
 """Small models and hand-built files for the tests of formats."""
 
 import functools
+import io
+import json
+import shutil
 import struct
+import subprocess
+import zipfile
 
 import numpy as np
+import pytest
 from gensim.test.utils import datapath
 
 from gensim_subword import FastText, Word2Vec
@@ -75,3 +81,29 @@ def write_hollow_bin(path, words, dim, bucket, rows):
         file.seek(start + 4 * dim * (len(words) + bucket))
         file.write(struct.pack("<Bqq", 0, len(words), dim))
         file.truncate(file.tell() + 4 * dim * len(words))
+
+
+needs_fasttext = pytest.mark.skipif(
+    not shutil.which("fasttext"), reason="fasttext is not installed"
+)
+
+
+def fasttext_vectors(path, words, encoding="utf-8"):
+    lines = "\n".join(words).encode(encoding, "surrogateescape")
+    command = ["fasttext", "print-word-vectors", str(path)]
+    output = subprocess.run(command, input=lines, capture_output=True, check=True).stdout
+    return np.array([line.split()[1:] for line in output.splitlines()], np.float32)
+
+
+def rewritten(path, change):
+    """Alter members and keep the checksums right, as a faulty writer would."""
+    with zipfile.ZipFile(path) as container:
+        members = {name: container.read(name) for name in container.namelist()}
+    manifest = json.loads(members["model.json"])
+    arrays = {name: np.load(io.BytesIO(members[f"{name}.npy"])) for name in manifest["arrays"]}
+    change(manifest, arrays)
+    with zipfile.ZipFile(path, "w") as container:
+        container.writestr("model.json", json.dumps(manifest))
+        for name, array in arrays.items():
+            with container.open(f"{name}.npy", "w") as file:
+                np.save(file, array)

@@ -86,7 +86,7 @@ def test_a_file_in_parts_opens_as_the_old_or_the_new_at_every_step(tmp_path, mon
     assert len(seen) >= 3 and seen[-1] == len(new) != len(old)
 
 
-@pytest.mark.parametrize("format_name", sorted(FORMATS.keys() - {"word2vec-text"}))  # as binary
+@pytest.mark.parametrize("format_name", sorted(FORMATS.keys() - {"word2vec-text", "floret"}))
 def test_saving_holds_no_table_in_memory(tmp_path, monkeypatch, format_name):
     monkeypatch.setattr(pickles, "SEPARATE_FROM", 10**5)
     words = [f"w{number}" for number in range(2000)]

@@ -2,7 +2,6 @@ import bz2
 import gzip
 import io
 import pickle
-import shutil
 import subprocess
 import tracemalloc
 from pathlib import Path
@@ -14,6 +13,8 @@ from formats.samples import (
     assert_same_vectors,
     bin_start,
     cosines,
+    fasttext_vectors,
+    needs_fasttext,
     sentences,
     tiny,
     trained,
@@ -30,17 +31,6 @@ from gensim_subword import (
     load_facebook_vectors,
     save_facebook_model,
 )
-
-needs_fasttext = pytest.mark.skipif(
-    not shutil.which("fasttext"), reason="fasttext is not installed"
-)
-
-
-def fasttext_vectors(path, words, encoding="utf-8"):
-    lines = "\n".join(words).encode(encoding, "surrogateescape")
-    command = ["fasttext", "print-word-vectors", str(path)]
-    output = subprocess.run(command, input=lines, capture_output=True, check=True).stdout
-    return np.array([line.split()[1:] for line in output.splitlines()], np.float32)
 
 
 @pytest.mark.slow

@@ -1,32 +1,17 @@
 import io
 import json
 import pickle
-import zipfile
 from pathlib import Path
 
 import numpy as np
 import pytest
-from formats.samples import UNSEEN, sentences, tiny, trained
+from formats.samples import UNSEEN, rewritten, sentences, tiny, trained
 from gensim.models.callbacks import CallbackAny2Vec
 from gensim.models.fasttext import ft_ngram_hashes
 
 from gensim_subword import Doc2Vec, FastText, Word2Vec, load
 
 FORMAT_1 = Path(__file__).with_name("format-1.model")
-
-
-def rewritten(path, change):
-    """Alter members and keep the checksums right, as a faulty writer would."""
-    with zipfile.ZipFile(path) as container:
-        members = {name: container.read(name) for name in container.namelist()}
-    manifest = json.loads(members["model.json"])
-    arrays = {name: np.load(io.BytesIO(members[f"{name}.npy"])) for name in manifest["arrays"]}
-    change(manifest, arrays)
-    with zipfile.ZipFile(path, "w") as container:
-        container.writestr("model.json", json.dumps(manifest))
-        for name, array in arrays.items():
-            with container.open(f"{name}.npy", "w") as file:
-                np.save(file, array)
 
 
 @pytest.mark.parametrize("mmap", [None, "r"])
@@ -99,8 +84,8 @@ def test_format_1_still_opens_and_means_what_it_did():
 
 def test_a_newer_format_is_refused(tmp_path):
     tiny().save(tmp_path / "model")
-    rewritten(tmp_path / "model", lambda manifest, _: manifest.update(version=2))
-    with pytest.raises(ValueError, match="format 2, from a newer.*upgrade"):
+    rewritten(tmp_path / "model", lambda manifest, _: manifest.update(version=3))
+    with pytest.raises(ValueError, match="format 3, from a newer.*upgrade"):
         load(tmp_path / "model")
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from gensim.test.utils import datapath
 
-from gensim_subword import FastText, Word2Vec
+from gensim_subword import FastText, Word2Vec, convert, load
 
 KNOWN, UNSEEN = ["the", "police", "fire", "Australia"], ["governmint", "Australien"]
 
@@ -31,6 +31,15 @@ def write(folder):
             "unseen": {word: model.wv[word].tolist() for word in UNSEEN if model.bucket},
             "empty": [word for word in "789😀" if model.bucket and word not in model.wv],
         }
+    for ending in "kv", "bin", "gensim", "vec":
+        table = {} if ending == "vec" else {"bucket": 3000}
+        convert(models["mean"], folder / f"small.{ending}", keep=900, **table)
+    unseen = load(folder / "small.kv").wv
+    answers["small"] = {
+        "known": answers["mean"]["known"],
+        "unseen": {word: unseen[word].tolist() for word in UNSEEN},
+        "empty": ["7"],
+    }
     (folder / "answers.json").write_text(json.dumps(answers))
 
 
