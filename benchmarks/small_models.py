@@ -56,7 +56,7 @@ class Judge:
             same = reference.shape[1] == candidates.shape[1]
             return f"{np.sum(directions(words) * reference, axis=1).mean():.3f}" if same else ""
 
-        cells = [name, f"{size / 1e6:.1f}", f"{len(vectors):,}"]
+        cells = [name, f"{size / 1e6:.1f}", f"{len(vectors):,}" if len(vectors) else ""]
         for each in self.sets:
             sides = zip(*each.words, strict=True)
             left, right = (directions(map(str.lower, side)) for side in sides)
@@ -123,7 +123,7 @@ def spacy(corpus: Path, data: Path, folder: Path) -> None:
         floret.train_unsupervised(str(corpus), thread=2, **table).save_floret_vectors(str(theirs))
     convert(model, ours, bucket=_FLORET_ROWS)
     judge = Judge(model.wv, corpus, data)
-    judge.row("the original", 0, model.wv)
+    judge.row("the original", (folder / f"{corpus.stem}-alpha-sample").stat().st_size, model.wv)
     for name, path in ("ours", ours), ("floret's trainer", theirs):
         arguments = "init", "vectors", "en", path, folder / "spacy", "--mode", "floret"
         subprocess.run([sys.executable, "-m", "spacy", *arguments], check=True, capture_output=True)

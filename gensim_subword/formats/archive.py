@@ -50,7 +50,7 @@ class Archive:
 
     fields: dict[str, Any] = field(default_factory=dict)
     arrays: dict[str, Any] = field(default_factory=dict)
-    version: int = 1  # the oldest that can hold it, so that older releases open what they can
+    version: int = 1  # the oldest that can hold it
 
 
 def is_archive(start: bytes) -> bool:

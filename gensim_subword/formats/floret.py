@@ -116,13 +116,13 @@ def write_table(table: FloretTable, target: BinaryFile, size: int | None = None)
     (count, width), lengths = table.rows.shape, (table.min_n, table.max_n)
     header = b"%d %d %d %d %d %d < >\n" % (count, width, *lengths, _HASHES, _SEED)
     typical = np.sqrt(np.mean(np.square(table.rows))) or 1
-    decimals = max(3 - int(np.floor(np.log10(typical))), 0)
-    while True:
+    for decimals in range(max(3 - int(np.floor(np.log10(typical))), 0), -1, -1):
         layout = b"%d" + b" %%.%df" % decimals * width + b"\n"
         lines = [header, *(layout % (i, *row.tolist()) for i, row in enumerate(table.rows))]
         if size is None or sum(map(len, lines)) <= size:
             break
-        decimals -= 1
+    else:
+        raise ValueError(f"the model's weights are too large to write in {size:,} bytes of text")
     with writing(target) as stream:
         stream.writelines(lines)
 

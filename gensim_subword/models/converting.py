@@ -1,6 +1,7 @@
 """`convert`: writing a model in any format, smaller on the way, and measuring what that cost."""
 
 import glob
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -125,7 +126,8 @@ def convert(
         written = fitting.for_others(state, chosen, limit, keep, bucket, listener)
         chosen.write(written, target)
 
-    files = sorted(path for path, _ in files_of(target).items() - stale.items())
+    now = files_of(target)
+    files = [path for path in now if now[path] != stale.get(path) or path == local_path(target)]
     words = len((written if isinstance(written, ModelState) else state).vocabulary)
     result = Conversion(chosen.name, files, words)
     if limit or keep or bucket or vector_size or float16 or chosen is FLORET:
@@ -134,18 +136,20 @@ def convert(
     result.notes += _notes(original, written, chosen, float16)
     if len(files) > 1:
         result.notes.append(f"Keep these with it: {', '.join(path.name for path in files[1:])}")
+    if unused := [path.name for path in now if path not in files]:
+        result.notes.append(f"It does not use these, which were there before: {', '.join(unused)}")
     return result
 
 
 def files_of(target: PathLike) -> dict[Path, tuple[int, int]]:
     """A model's file and gensim's parts beside it, each with what changes when it is written."""
     path = local_path(target)
-    found = [path, *path.parent.glob(f"{glob.escape(path.name)}.*.np[yz]")]
+    found = [path, *sorted(path.parent.glob(f"{glob.escape(path.name)}.*.np[yz]"))]
     return {each: (each.stat().st_ino, each.stat().st_mtime_ns) for each in found if each.exists()}
 
 
 def _state_of(model: Any) -> ModelState:
-    model = load_model(model, False) if isinstance(model, str | Path) else model
+    model = load_model(model, False) if isinstance(model, str | os.PathLike) else model
     return model.to_state() if isinstance(model, Model) else from_gensim(model, shared=True)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Bools, Bytes, Floats, Ints
+from ..machine import require_memory
 from ..weights.codes import Codebook, Codes
 from ..weights.compose import InputRows
 from ..weights.exporting import in_memory, known_rows, own_rows_of, slices_of
@@ -31,6 +32,7 @@ def quantised(
     """The n-grams are settled first. A word's own row then also corrects what they got wrong."""
     state = dataclasses.replace(state, outputs=OutputRows(), locks=Locks.none())
     table, least = state.inputs.table, _bit_a_number(state)
+    listener("choosing the words", 0)
     kept, stages, for_pieces = _plan(state, size, keep, measure)
     count, vectors = len(kept.vocabulary), in_memory(known_rows(kept))
 
@@ -125,6 +127,8 @@ def _quantised_table(
             break
         room *= 0.9
 
+    needed = 3 * 4 * len(sources) * table.vector_size
+    require_memory(needed, "quantising the n-grams", "Lower --size or --vector-size.")
     # The kept rows take over from those that are dropped, and then the finer from the coarser.
     recipes, rows = recipes[:, sources], table.rows[sources]
     refit(recipes, targets, weights, rows, listener, _ITERATIONS)

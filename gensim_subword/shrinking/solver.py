@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable
+from functools import cache
 from itertools import count
 
 import numpy as np
@@ -122,18 +123,21 @@ def best_lengths(
     held = ~known & (np.arange(len(targets)) % _HELD_OUT == 0)
     weights = cosine_weights(targets, examples.shares * ~held)
     counted = examples.shares * (known + _HELD_OUT * held)
-    shortest, best = min(max(ngrams.min_n, 1), 3), -np.inf
+    shortest = min(max(ngrams.min_n, 1), 3, ngrams.max_n)
     tops = range(min(shortest + 1, ngrams.max_n), ngrams.max_n + 1)
-    for longest in tops:
-        listener("choosing the n-grams", tops.index(longest) / len(tops))
-        tried = recipes(shortest, longest)
+
+    @cache
+    def score(lengths: tuple[int, int]) -> float:
+        listener("choosing the n-grams", tops.index(lengths[1]) / len(tops))
+        tried = recipes(*lengths)
         table = np.zeros((tried.shape[1], sketch.shape[1]), np.float32)
         refit(tried, sketch, weights, table, iterations=_TRIAL_ITERATIONS)
-        score = counted @ np.sum(unit_rows(tried @ table) * unit_rows(sketch), axis=1)
-        if score <= best:
-            return shortest, longest - 1
-        best = score
-    return shortest, ngrams.max_n
+        return float(counted @ np.sum(unit_rows(tried @ table) * unit_rows(sketch), axis=1))
+
+    best = shortest, tops[0]
+    while best[1] < ngrams.max_n and score((shortest, best[1] + 1)) > score(best):
+        best = shortest, best[1] + 1
+    return max(best, (ngrams.min_n, ngrams.max_n), key=score) if ngrams.min_n > shortest else best
 
 
 def _dots(first: Floats, second: Floats) -> Floats:

@@ -116,7 +116,9 @@ def test_a_quantised_model_answers_exports_and_is_copied_like_any_other(quantise
     assert model.wv.explain("governmint").verdict == "spelling"
     texts = ["the governmint said", "bushfires near Sydney"]
     assert (
-        cosines(*(TextEncoder(m.wv, method="average").encode(texts) for m in (model, news()))).min()
+        cosines(
+            *(TextEncoder(m.wv, method="average").transform(texts) for m in (model, news()))
+        ).min()
         > 0.98
     )
     assert_same_vectors(pickle.loads(pickle.dumps(model)).wv, model.wv, words)
@@ -244,6 +246,15 @@ def test_bucket_chooses_the_table_and_frozen_words_stay_frozen(tmp_path):
     assert_same_vectors(small.wv, model.wv)
     small.train(sentences(), epochs=1)
     assert_same_vectors(small.wv, model.wv, ["police"])
+
+
+@pytest.mark.parametrize("lengths", [(0, 0), (1, 1), (5, 5)])
+@pytest.mark.parametrize("name", ["m", "m.bin", "m.kv"])
+def test_any_range_of_ngrams(tmp_path, name, lengths):
+    model = trained(min_n=lengths[0], max_n=lengths[1], bucket=5000)
+    assert convert(model, tmp_path / name, size="20kB").size <= 20_000
+    small = load(tmp_path / name).wv
+    assert cosines(small.vectors, model.wv[small.index_to_key]).mean() > 0.99
 
 
 def test_vector_size_keeps_the_principal_components(tmp_path):
