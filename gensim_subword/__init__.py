@@ -5,6 +5,7 @@ import logging
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .corpus.records import Records as Records
     from .corpus.tokenizers import letter_trigrams as letter_trigrams
     from .errors import UnknownWordError as UnknownWordError
     from .models.converting import convert as convert
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "Doc2Vec": "models.doc2vec",
     "FastText": "models.fasttext",
+    "Records": "corpus.records",
     "SubwordVectors": "vectors.subword_vectors",
     "TaggedDocument": "models.doc2vec",
     "TextEncoder": "text.encoder",

@@ -48,6 +48,8 @@ class Records:
         encoding: By default the model's, or UTF-8.
     """
 
+    __module__ = "gensim_subword"  # the public path, for pickles
+
     source: Files
     column: str | None = None
     _: KW_ONLY

@@ -9,6 +9,7 @@ from gensim.models.fasttext import FastTextKeyedVectors
 from ..arrays import Floats
 from ..machine import require_memory
 from ..vocabulary.ngrams import Ngrams
+from ..weights.codes import Codes
 from ..weights.compose import InputRows
 from ..weights.exporting import bucket_batches
 from ..weights.freezing import Locks
@@ -44,7 +45,9 @@ def ngram_table_of(keyed: KeyedVectors) -> NgramTable:
 
 
 def inputs_of(keyed: KeyedVectors) -> InputRows:
-    own, table = as_rows(vars(keyed)[own_name(keyed)]), ngram_table_of(keyed)
+    own, table = vars(keyed)[own_name(keyed)], ngram_table_of(keyed)
+    if type(own) is not Codes:
+        own = as_rows(own)
     if own.shape[1:] != (table.vector_size,):
         raise ValueError(
             f"{own_name(keyed)} must have {table.vector_size} columns; got {own.shape}"

@@ -5,7 +5,7 @@ from typing import Any
 
 import gensim.models
 
-from ..corpus.text_files import TextSource
+from ..corpus.records import TextSource
 from ..files import BinaryFile, PathLike
 from ..formats import registry
 from ..formats.facebook import write_facebook

@@ -391,6 +391,8 @@ class Model(gensim.models.Word2Vec):
             raise RuntimeError(f"the model has no vocabulary: call build_vocab() {when}")
 
     def _check_update(self, update: bool) -> None:
+        if update:
+            tables.ngram_table_of(self.wv).check_trainable()
         if update and not len(self.wv):
             raise RuntimeError(
                 "update=True needs a vocabulary to add to; build one without it first"
@@ -513,6 +515,7 @@ class Model(gensim.models.Word2Vec):
         sentences = whole_number("total_examples", total_examples or 0, 0)
         words = whole_number("total_words", total_words or 0, 0)
         self._check_vocabulary("before train()")
+        tables.ngram_table_of(self.wv).check_trainable()
         store = Checkpoint(checkpoint) if isinstance(checkpoint, str | os.PathLike) else checkpoint
         settings.check_trainable(self._uses_windows())
         self._own.settings = settings
@@ -722,9 +725,12 @@ class Model(gensim.models.Word2Vec):
         *,
         allow_pickle: bool = False,
         encoding: str = "utf-8",
+        unicode_errors: str | None = None,
+        limit: int | None = None,
     ) -> Self:
         """Like `gensim_subword.load`, for a file that holds this kind of model."""
-        found = registry.read(fname, Options(mmap, allow_pickle, encoding))
+        options = Options(mmap, allow_pickle, encoding, unicode_errors, limit=limit)
+        found = registry.read(fname, options)
         if isinstance(found, cls):
             return found
         if not isinstance(found, ModelState | Model):

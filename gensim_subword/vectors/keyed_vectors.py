@@ -7,7 +7,7 @@ import gensim.models
 
 from ..files import BinaryFile
 from ..formats import registry
-from ..formats.pickles import SEPARATE_FROM, save_pickle
+from ..formats.pickles import save_pickle
 from ..formats.source import Options
 from ..formats.word2vec import write_word2vec
 from ..keyed.alignment import (
@@ -29,7 +29,7 @@ def intersect_word2vec_format(
     lockf: float = 0.0,
     binary: bool = False,
     encoding: str = "utf8",
-    unicode_errors: str = "strict",
+    unicode_errors: str | None = None,
 ) -> None:
     """Give known words their vectors in a file, and scale their updates by `lockf`.
 
@@ -61,8 +61,7 @@ class KeyedVectors(Queries):
     def save(self, fname_or_handle: BinaryFile, *args: Any, **kwargs: Any) -> None:
         """gensim's files, with large arrays beside them, each replaced in one step."""
         align(self)
-        options = kwargs if args else {"sep_limit": SEPARATE_FROM} | kwargs
-        save_pickle(copy.copy(self), fname_or_handle, *args, **options)
+        save_pickle(copy.copy(self), fname_or_handle, *args, **kwargs)
 
     def save_word2vec_format(self, fname: BinaryFile, *args: Any, **kwargs: Any) -> None:
         """As in gensim, but atomic, and refusing a word that would corrupt the file."""

@@ -91,7 +91,7 @@ class TableVectors(Queries, FastTextKeyedVectors):
         self._take_in_added()
         if self.__dict__["vectors_vocab"].flags.writeable:
             self._keep_vectors()
-        return self.__dict__["vectors_vocab"]
+        return np.asanyarray(self.__dict__["vectors_vocab"])  # quantised rows are decoded
 
     @vectors_vocab.setter
     def vectors_vocab(self, rows: Floats) -> None:

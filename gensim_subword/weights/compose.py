@@ -56,6 +56,8 @@ class InputRows(NamedTuple):
         """The vectors of known words, whose own rows are at `indexes`, or else of unseen ones."""
         table, size = self.table, self.table.vector_size
         own = np.full(len(words), -1) if indexes is None else np.asarray(indexes, np.int64)
+        if table.is_quantised:
+            return self._decode((buckets_of or table.ngrams.buckets)(words), own)
         vectors = np.empty((len(words), size), np.float32)
         tables = read_only(self.own), read_only(table.data)
 
@@ -68,6 +70,14 @@ class InputRows(NamedTuple):
                 vectors[batch][np.abs(vectors[batch]).max(axis=1) < NOISE_FLOOR] = 0
 
         in_batches(compose_batch, len(words), _WORDS_A_BATCH, threads)
+        return vectors
+
+    def _decode(self, buckets: Buckets, own: Ints) -> Floats:
+        """From quantised rows, of which only those that are asked for are decoded."""
+        vectors, known = self.table.sums(buckets), own >= 0
+        vectors[known] += self.own[own[known]]
+        if self.table.composition == "mean":
+            vectors /= np.maximum(np.diff(buckets.starts) + known, 1).astype(np.float32)[:, None]
         return vectors
 
     def compose_known(self, words: Sequence[Word]) -> Floats:

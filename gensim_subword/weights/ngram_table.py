@@ -81,7 +81,7 @@ class NgramTable:
             return buckets.astype(np.int32)
         rows = np.full(len(buckets), -1, np.int32)
         if len(self.index):
-            _find_rows(buckets.astype(np.uint32, copy=False), self.index, *self._directory, rows)
+            find_rows(buckets.astype(np.uint32, copy=False), self.index, *self.directory, rows)
         return rows
 
     def bucket_rows(self, buckets: Ints) -> Floats:
@@ -124,7 +124,7 @@ class NgramTable:
         return replace(self, data=data, index=np.stack([buckets, rows], axis=1).astype(np.int32))
 
     @cached_property
-    def _directory(self) -> tuple[Ints, int]:
+    def directory(self) -> tuple[Ints, int]:
         assert self.index is not None
         shift = (self.ngrams.bucket // (len(self.index) + 1) // 2).bit_length()
         firsts = np.arange(0, self.ngrams.bucket + 1, 1 << shift)
@@ -171,7 +171,7 @@ def _split_by_owners(starts: Ints, members: Ints, classes: Ints, count: int, scr
 
 
 @kernel
-def _find_rows(buckets: Ints, index: Ints, directory: Ints, shift: int, rows: Ints) -> None:
+def find_rows(buckets: Ints, index: Ints, directory: Ints, shift: int, rows: Ints) -> None:
     """Look buckets up in `index`, whose (bucket, row) pairs rise; a missing one gets row -1.
 
     `index` is not empty. Bucket b would be at or soon after `directory[b >> shift]`.

@@ -10,7 +10,7 @@ from ..simd.lanes import LANES
 from ..simd.rows import PART
 from ..vocabulary.ngrams import LINE_END, cut_and_hash
 from .compose import add_up, list_parts
-from .ngram_table import NOISE_FLOOR, NgramTable, _find_rows
+from .ngram_table import NOISE_FLOOR, NgramTable, find_rows
 
 _LONGEST = 200  # bytes
 
@@ -21,12 +21,12 @@ class OneWord:
     def __init__(self, table: NgramTable) -> None:
         self.table, ngrams = table, table.ngrams
         self._arguments: tuple[np.ndarray, ...] = ()
-        if type(table) is not NgramTable or not ngrams.bucket or ngrams.encoding != "utf-8":
+        if table.is_quantised or not ngrams.bucket or ngrams.encoding != "utf-8":
             return
         sparse = table.index is not None
         if table.data.dtype != np.float32 or (sparse and not len(table.data)):
             return
-        directory, shift = table._directory if sparse else (np.zeros(0, np.int32), 0)
+        directory, shift = table.directory if sparse else (np.zeros(0, np.int32), 0)
         index = np.zeros((0, 2), np.int32) if table.index is None else table.index
         mean, room = table.composition == "mean", _LONGEST * min(ngrams.max_n, _LONGEST)
         # Each argument of a call costs time, so the small ones travel together.
@@ -76,7 +76,7 @@ def _compose(
     for i in range(cuts[1]):
         rows[i] = buckets[i] = buckets[i] % np.uint32(bucket)
     if len(index):
-        _find_rows(buckets[: cuts[1]], index, directory, shift, rows)
+        find_rows(buckets[: cuts[1]], index, directory, shift, rows)
     list_parts(own, cuts, rows, 0, mean != 0, starts, parts, vector)
     divisor, noise = vector[0], not len(index)
     add_up((data, data), starts, parts[: starts[1]], scratch, scratch[:, : len(vector)])

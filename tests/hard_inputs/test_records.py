@@ -16,9 +16,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from gensim_subword import Doc2Vec, FastText, TextEncoder, Word2Vec, load
+from gensim_subword import Doc2Vec, FastText, Records, TextEncoder, Word2Vec, load
 from gensim_subword.cli.main import run
-from gensim_subword.corpus.records import Records
 
 TEXTS = ['the café opens, "early"', "a naïve baker\nwalks there", '"the" baker; opens\tit'] * 6
 FRAME = pd.DataFrame({"id": range(18), "url": "https://example.org", "text": TEXTS})
