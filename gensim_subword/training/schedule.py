@@ -62,9 +62,10 @@ class Schedule:
         settling /= tuning.LONG_STEP if job.settings.hs else 1
         # Under the sum rule one use settles a word, so parallel changes come to their mean. And
         # its long steps need the learning rate to fall all the way, even in a small corpus.
-        summing, shape = _sum_rule_step(job) > 1, (max(int(length), 1), max(int(uses), 1))
-        rule = (1, 1.0, 0.0) if summing else (job.settings.batch_words, tuning.OVERLAP, settling)
-        return cls(len(job.corpus.tokens), *shape, *rule)
+        shape = len(job.corpus.tokens), max(int(length), 1), max(int(uses), 1)
+        if _sum_rule_step(job) > 1:
+            return cls(*shape, batch=1, overlap=1.0)
+        return cls(*shape, job.settings.batch_words, tuning.OVERLAP, settling)
 
     def epoch(self, settings: Settings, number: int, serial: int, pace: float = 1.0) -> Epoch:
         """Epoch `number` of `settings.epochs`, which is the model's `serial`-th ever.

@@ -47,11 +47,11 @@ class Queries(gensim.models.KeyedVectors):
 
     def get_vectors(self, words: Iterable[Word]) -> Floats:
         """A row for each word."""
-        words = [words] if isinstance(words, str) else list(words)
+        keys: list[Word] = [words] if isinstance(words, str) else list(words)
         try:
-            return self.known_vectors(list(map(self.key_to_index.__getitem__, words)))
+            return self.known_vectors(list(map(self.key_to_index.__getitem__, keys)))
         except KeyError:
-            return self._vectors_of_any(words)
+            return self._vectors_of_any(keys)
 
     def known_vectors(self, indexes: Ints | Sequence[int]) -> Floats:
         """A copy of `vectors[indexes]`."""
@@ -79,14 +79,15 @@ class Queries(gensim.models.KeyedVectors):
 
     def _rows(self, keys: Iterable[Any]) -> tuple[Floats, list[int], list[int]]:
         """A float32 row for each key or vector; where keys have none, and where vectors are."""
-        find, missing, given = self.key_to_index.get, [], []
+        find = self.key_to_index.get
         try:
             indexes = [find(key, -1) for key in keys]
         except TypeError:
             indexes = [-1 if isinstance(key, np.ndarray) else find(key, -1) for key in keys]
         if -1 not in indexes:
             rows = self.known_vectors(indexes)
-            return rows if rows.dtype is _FLOAT32 else rows.astype(np.float32), missing, given
+            return rows if rows.dtype is _FLOAT32 else rows.astype(np.float32), [], []
+        missing, given = [], []
         if max(indexes) < 0:
             rows = np.empty((len(indexes), self.vector_size), np.float32)
         else:

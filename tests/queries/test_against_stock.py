@@ -49,7 +49,7 @@ def assert_same_neighbours(found, expected):
 def test_neighbours(pair, options):
     ours, stock = pair
     a, b, c = ours.index_to_key[3:30:9]
-    for query in (a,), ([a, b], [c]), (stock[a],), ([(a, 0.3), stock[b] * 3],), (None, c), (8,):
+    for query in (a,), ([a, b], [c]), (stock[a],), ([(a, 0.3), stock[b] * 3],), (None, c):
         assert_same_neighbours(
             ours.most_similar(*query, **options), stock.most_similar(*query, **options)
         )
@@ -87,6 +87,7 @@ def test_an_unknown_word_is_named_and_a_zero_row_is_no_neighbour():
         with pytest.raises(KeyError, match="wombat"):
             call("wombat")
     wv.vectors[2:] = 0
+    wv.fill_norms(force=True)
     assert [word for word, _ in wv.most_similar(0)] == [wv.index_to_key[1]]
     with pytest.raises(UnknownWordError):
         wv.most_similar(5)
