@@ -1,14 +1,12 @@
-"""The benchmark corpora, made from Debian's `dict-gcide` package."""
+"""The benchmark corpora: from the data folder, or from Debian's `dict-gcide` package."""
 
 import gzip
+import lzma
 import re
-import string
-from collections import Counter
 from pathlib import Path
 
 _DICTIONARY = Path("/usr/share/dictd/gcide.dict.dz")
 _PRONUNCIATION, _ETYMOLOGY = r"\\[^\\\n]*\\", r"\[[^\]]{0,400}\]"
-_COMMON_WORDS = 3000
 
 
 def write_gcide(path: Path) -> None:
@@ -23,14 +21,21 @@ def write_gcide(path: Path) -> None:
                 print(*words, file=corpus)
 
 
-def write_tenfold(gcide: Path, path: Path) -> None:
-    """Ten copies. Each rotates the letters of all but the commonest words by its own amount, so
-    that the vocabulary and the n-grams grow too."""
-    lines = [line.split() for line in gcide.read_text().splitlines()]
-    ranked = [word for word, _ in Counter(w for line in lines for w in line).most_common()]
-    letters = string.ascii_lowercase
-    with path.open("w") as corpus:
-        for shift in range(9, -1, -1):
-            rotation = str.maketrans(letters, letters[shift:] + letters[:shift])
-            respelt = {word: word.translate(rotation) for word in ranked[_COMMON_WORDS:]}
-            corpus.writelines(" ".join(map(respelt.get, line, line)) + "\n" for line in lines)
+def write_corpus(name: str, data: Path, path: Path) -> None:
+    if name == "gcide":
+        write_gcide(path)
+    elif name == "graph":
+        path.write_bytes(lzma.decompress((data / "graph/walks.txt.xz").read_bytes()))
+    else:
+        source = "german-novels" if name == "german" else "wikipedia"
+        _write_prose(data / f"corpora/{source}.txt.xz", path, 10**6 if name == "million" else 10**9)
+
+
+def _write_prose(source: Path, path: Path, most: int) -> None:
+    """Lower-case words, a paragraph a line."""
+    with lzma.open(source, "rt", encoding="utf-8") as text, path.open("w", encoding="utf-8") as out:
+        for line in text:
+            if len(words := re.findall(r"[^\W\d_]+", line.lower())) >= 3:
+                print(*words, file=out)
+                if (most := most - len(words)) <= 0:
+                    return

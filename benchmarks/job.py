@@ -22,19 +22,12 @@ Trained = tuple[Callable[[Path], Any], dict[str, float]]
 
 
 def _train_in_python(job: Job, corpus: dict[str, Any]) -> Trained:
-    settings, readings = dict(job["settings"]), []
-    if job["trainer"] == "ours":
-        settings["progress"] = lambda at: at.stage == "reading" and readings.append(time.time())
     package = importlib.import_module(
         "gensim_subword" if job["trainer"] == "ours" else "gensim.models"
     )
-    model = getattr(package, job["model"])(**corpus, **settings)
-    model.wv.most_similar(QUERY if job["model"] == "FastText" else "government")
+    model = getattr(package, job["model"])(**corpus, **job["settings"])
+    model.wv.most_similar(QUERY if job["model"] == "FastText" else model.wv.index_to_key[99])
     figures = {"training": model.total_train_time, "words": len(model.wv)}
-    if readings:  # the first report follows the first batch, which loads the kernels
-        figures["reading"] = (
-            (readings[-1] - readings[0]) * len(readings) / max(len(readings) - 1, 1)
-        )
     return lambda _: model.wv, figures
 
 
@@ -107,9 +100,11 @@ def main(job: Job) -> None:
         processes = resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN
         figures["megabytes"] = max(resource.getrusage(who).ru_maxrss for who in processes) / 1024
 
-        from .quality import score
+        from .quality import cosines, score_for
 
-        print(json.dumps({**figures, "quality": score(fetch(Path(folder)), Path(job["data"]))}))
+        wv = fetch(Path(folder))
+        quality = score_for(job["corpus_name"], wv, Path(job["data"]))
+        print(json.dumps({**figures, "quality": quality, "cosines": cosines(wv)}))
 
 
 if __name__ == "__main__":

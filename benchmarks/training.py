@@ -2,7 +2,7 @@
 
     python -m benchmarks.training DATA [CASE...] [--seeds 1,2,3] [--epochs 5] [--json FILE]
 
-DATA holds similarity/rare-words.tsv, similarity/men.tsv and typos/wikipedia.tsv. Keep the machine
+DATA holds the corpora and the evaluation sets that docs/speed.md lists. Keep the machine
 idle. Results are added to FILE, so that a long run can be made in parts.
 """
 
@@ -20,7 +20,7 @@ from statistics import mean, median
 from typing import Any
 
 from .cases import CASES, GENSIM, Case, Entrant
-from .corpora import write_gcide, write_tenfold
+from .corpora import write_corpus
 
 Result = dict[str, Any]
 
@@ -35,6 +35,7 @@ def run_job(
         "model": case.model,
         "settings": {**settings, **case.settings, **entrant.settings},
         "corpus": str(corpus),
+        "corpus_name": case.corpus,
         "as_list": case.as_list,
         "data": str(data),
     }
@@ -57,12 +58,12 @@ def fill_kernel_cache(case: Case, corpus: Path) -> None:
             with corpus.open() as text:
                 sample.write_text(text.read(100_000))
             settings = {**case.settings, **entrant.settings, "epochs": 1}
-            call = f"FastText(corpus_file={str(sample)!r}, **{settings}).wv.vectors"
+            call = f"{case.model}(corpus_file={str(sample)!r}, **{settings}).wv.most_similar(1)"
             if entrant.trainer == "ours on Dask":
                 call = f"cluster.train({str(sample)!r}, client=client, **{settings})"
                 call = f"with cluster.local_cluster(2) as client: {call}"
                 call = f"from gensim_subword import cluster\n{call}"
-            command = [sys.executable, "-c", f"from gensim_subword import FastText\n{call}"]
+            command = [sys.executable, "-c", f"from gensim_subword import {case.model}\n{call}"]
             subprocess.run(command, env=os.environ | entrant.environment, check=True)
 
 
@@ -73,33 +74,33 @@ def running_order(case: Case) -> list[Entrant]:
 
 
 def table(results: list[Result]) -> str:
-    """Each entrant's medians, with ratios to the gensim job that ran beside it, and mean scores."""
-    from .quality import COLUMNS
-
-    groups = defaultdict(list)
+    """Each entrant's medians, its speed over the gensim job beside it, and its mean scores."""
+    cases = defaultdict(lambda: defaultdict(list, {GENSIM.label: []}))
     for result in results:
-        groups.setdefault((result["case"], result["epochs"], GENSIM.label), [])  # heads its case
-        groups[result["case"], result["epochs"], result["label"]].append(result)
-    heads = ["Case", "Epochs", "Trainer", "Runs", "Seconds", "Reading", "Training", "Speed", "MB"]
-    rows = [[*heads, "Memory", *COLUMNS, "Equal quality"]]
-    rows.append(["---"] * len(rows[0]))
-    for (case, epochs, label), runs in groups.items():
-        peers = {run["seed"]: run for run in groups[case, epochs, GENSIM.label]}
-        pairs = [(run, peers[run["seed"]]) for run in runs]
-        gaps = [mean(a["quality"][c] - b["quality"][c] for a, b in pairs) for c in COLUMNS]
-        rows.append([
-            case, epochs, label, len(runs),
-            *(
-                f"{median(run[part] for run in runs):.1f}" if part in runs[0] else ""
-                for part in ("seconds", "reading", "training")
-            ),
-            f"{median(peer['seconds'] / run['seconds'] for run, peer in pairs):.1f}×",
-            f"{median(run['megabytes'] for run in runs):.0f}",
-            f"{median(run['megabytes'] / peer['megabytes'] for run, peer in pairs):.0%}",
-            *(f"{mean(run['quality'][column] for run in runs):.1f}" for column in COLUMNS),
-            "yes" if min(gaps) >= -_EQUAL_QUALITY else f"no ({min(gaps):.1f})",
-        ])  # fmt: skip
-    return "\n".join(f"| {' | '.join(map(str, row))} |" for row in rows)
+        cases[result["case"], result["epochs"]][result["label"]].append(result)
+    rows, heads = [], None
+    for (case, _), entrants in cases.items():
+        peers = {run["seed"]: run for run in entrants[GENSIM.label]}
+        for label, runs in entrants.items():
+            row = _figures([(run, peers[run["seed"]]) for run in runs], label == GENSIM.label)
+            if heads != (heads := ["Case", "Trainer", *row]):
+                rows += [[], heads, ["---"] * len(heads)]
+            rows.append([case * (label == GENSIM.label), label, *row.values()])
+    return "\n".join(f"| {' | '.join(row)} |" if row else "" for row in rows)
+
+
+def _figures(pairs: list[tuple[Result, Result]], is_peer: bool) -> dict[str, str]:
+    runs = [run for run, _ in pairs]
+    speeds = sorted({f"{b['seconds'] / a['seconds']:.1f}" for a, b in pairs}, key=float)
+    gap = min(mean(a["quality"][c] - b["quality"][c] for a, b in pairs) for c in runs[0]["quality"])
+    return {
+        "Seconds": f"{median(run['seconds'] for run in runs):.1f}",
+        "Speed": "" if is_peer else " to ".join(speeds[:1] + speeds[1:][-1:]) + "×",
+        "MB": f"{median(run['megabytes'] for run in runs):.0f}",
+        **{c: f"{mean(run['quality'][c] for run in runs):.1f}" for c in runs[0]["quality"]},
+        "Equal": "" if is_peer else "yes" if gap >= -_EQUAL_QUALITY else f"no ({gap:.1f})",
+        **{c: f"{mean(run['cosines'][c] for run in runs):.2f}" for c in runs[0]["cosines"]},
+    }
 
 
 def main() -> None:
@@ -119,19 +120,17 @@ def main() -> None:
     results = json.loads(saved.read_text()) if saved and saved.exists() else []
 
     with tempfile.TemporaryDirectory() as folder:
-        gcide, tenfold = Path(folder, "gcide.txt"), Path(folder, "tenfold.txt")
-        # In a child, like all that is large: a job's peak memory starts from this process's.
-        _in_child(write_gcide, gcide)
         for name in arguments.cases or CASES:
             case = CASES[name]
-            if case.tenfold:
-                _in_child(write_tenfold, gcide, tenfold)
-            fill_kernel_cache(case, gcide)
+            if not (corpus := Path(folder, f"{case.corpus}.txt")).exists():
+                # In a child, because a job's peak memory starts from this process's.
+                with ProcessPoolExecutor(1) as child:
+                    child.submit(write_corpus, case.corpus, arguments.data, corpus).result()
+            fill_kernel_cache(case, corpus)
             for seed in map(int, arguments.seeds.split(",")):
                 settings = {"seed": seed, "epochs": arguments.epochs, "workers": arguments.workers}
                 for entrant in running_order(case):
                     if entrant.every_seed or seed == 1:
-                        corpus = tenfold if case.tenfold else gcide
                         result = run_job(case, entrant, settings, corpus, arguments.data)
                         results.append({"case": name, "label": entrant.label, **settings, **result})
                         print(
@@ -140,11 +139,6 @@ def main() -> None:
                         if saved:
                             saved.write_text(json.dumps(results, indent=1))
     print(table(results))
-
-
-def _in_child(function: Any, *paths: Path) -> None:
-    with ProcessPoolExecutor(1) as child:
-        child.submit(function, *paths).result()
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from ..arrays import Ints
+from ..files import place_of
 from .encoded import CorpusWriter, EncodedCorpus, Sieve, Word
 from .folders import File, list_files
 from .records import Records, TextSource, in_batches, name_of
@@ -53,18 +54,20 @@ def _plain_text(records: Records, file: File, tokenizer: str | None) -> Iterator
 
 def _read_whole_words(records: Records, file: File) -> Iterator[str]:
     """Yield the text in bounded parts that end with a space, however long its lines are."""
-    unfinished, previous, line, name = "", "", 1, name_of(file)
+    unfinished, previous, name = "", "", name_of(file)
     with records.open(file) as stream:
         while text := stream.read(max(_CHARACTERS_A_READ, len(unfinished))):
             records.check_text(text, name, is_start=not previous)
             # Files that were joined end to end each bring their byte order mark.
-            marked, previous = (previous or "\n") + text, text[-1]
-            text = unfinished + marked.replace("\n\ufeff", "\n")[1:]
+            last = text[-1]
+            if "\ufeff" in text:
+                text = ((previous or "\n") + text).replace("\n\ufeff", "\n")[1:]
+            text, previous = unfinished + text, last
             unfinished = text.rsplit(None, 1)[-1] if text[-1:].strip() else ""
-            line += text.count("\n")
             if len(unfinished) > _LONGEST_TOKEN:
+                place = place_of(name, records.codec, re.escape(unfinished[:99]))
                 raise ValueError(
-                    f"{name}, line {line}: a token is over the limit of {_LONGEST_TOKEN:,} "
+                    f"{place} has a token over the limit of {_LONGEST_TOKEN:,} "
                     "characters; is the text split into words?"
                 )
             yield text[: len(text) - len(unfinished)]

@@ -26,13 +26,20 @@ class HogwildBackend(ThreadBackend):
             replace(job, network=network, objective=objective), self.schedule.block_length
         )
         uses = self.schedule.max_uses if job.documents is None or job.dbow_words else None
-        return partial(_train_blocks, task, top, job.documents, dm_window(job), uses)
+        return partial(
+            _train_blocks,
+            task,
+            top if job.settings.hs else None,
+            job.documents,
+            dm_window(job),
+            uses,
+        )
 
 
 @kernel
 def _train_blocks(
     task: Task,
-    top: TreeTop,
+    top: TreeTop | None,
     documents: Documents | None,
     window: int | None,
     max_uses: int | None,
@@ -51,12 +58,14 @@ def _train_blocks(
         if turn >= last_turn:
             break
         span = plan_block(task.text, task.objective, epoch, turn, task.plan)
-        copy_top(task.network, top)
+        if top is not None:
+            copy_top(task.network, top)
         if max_uses is not None:
             _count(train_block(task, span, max_uses), tally)
         if documents is not None:
             _count(train_documents(task, span, documents, window), tally)
-        merge_top(task.network, top)
+        if top is not None:
+            merge_top(task.network, top)
         tally[KEPT] += span[1] - span[0]
         tally[BLOCKS] += 1
 

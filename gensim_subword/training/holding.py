@@ -63,7 +63,9 @@ def train_block(task: Task, span: Span, max_uses: int) -> tuple[float, int]:
             entered += 1
 
         look_ahead(task, span, i)
-        cost, count = train_centre(objective.skip_gram, task, work.held, network.outputs, i)
+        cost, count = train_centre(
+            objective.skip_gram, objective.cbow, task, work.held, network.outputs, i
+        )
         loss, predictions = loss + cost, predictions + count
 
         fetch_next(work.batch.queue)

@@ -47,7 +47,9 @@ class Text(NamedTuple):
 class Objective(NamedTuple):
     """What predicts what. Targets are rows of `Network.outputs`."""
 
-    skip_gram: Literal[True] | None  # None for CBOW: numba compiles one side of a test for None
+    # One of these is None. numba does not compile the code behind a test that None fails.
+    skip_gram: Literal[True] | None
+    cbow: Literal[True] | None
     average_context: bool
     window: int
     shrink_windows: bool
@@ -199,6 +201,7 @@ def _objective(state: ModelState, indexes: Ints, noise: Noise) -> Objective:
         paths = tree.starts, (tree.nodes + first_node).astype(np.uint32), labels
     return Objective(
         True if settings.sg else None,
+        None if settings.sg else True,
         bool(settings.cbow_mean),
         settings.window,
         settings.shrink_windows and not settings.concatenates,

@@ -73,12 +73,14 @@ def _cbow(
 
 @inlined
 def train_centre(
-    skip_gram: bool | None, task: Task, held: Floats, outputs: Tables, i: int
+    skip_gram: bool | None, cbow: bool | None, task: Task, held: Floats, outputs: Tables, i: int
 ) -> tuple[float, int]:
     """Train word i against its window, which is held. Returns the loss and the predictions."""
     keep_loops_rolled()
     plan, work, average = task.plan, task.work, task.objective.average_context
     context = int(np.int64(plan.stops[i] - plan.starts[i] - 1))
-    if skip_gram is None:
-        return (_cbow(held, outputs, plan, i, average, work), 1) if context else (0.0, 0)
-    return _skip_gram(held, outputs, plan, i, work), context
+    if skip_gram is not None:
+        return _skip_gram(held, outputs, plan, i, work), context
+    if cbow is not None and context:
+        return _cbow(held, outputs, plan, i, average, work), 1
+    return 0.0, 0

@@ -186,7 +186,7 @@ def _train_blocks(
 
         loss, predictions = 0.0, 0
         for i in range(first, last):
-            cost, count = train_centre(objective.skip_gram, task, held, held, i)
+            cost, count = train_centre(objective.skip_gram, objective.cbow, task, held, held, i)
             loss, predictions = loss + cost, predictions + count
 
         for slot in range(FIRST_FREE_SLOT, used):
