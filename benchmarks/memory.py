@@ -50,10 +50,12 @@ def main(corpus: Path) -> None:
                 fixed = min(_megabytes(package, kind, few, settings | small) for _ in range(2))
                 peaks.append(_megabytes(package, kind, text, settings))
                 extras.append(peaks[-1] - fixed)
-            print(
-                f"| {label} | {peaks[0]:,.0f} | {peaks[1]:,.0f} | {extras[1]:,.0f} against {extras[0]:,.0f} |",
-                flush=True,
+            cells = (
+                f"{peaks[0]:,.0f}",
+                f"{peaks[1]:,.0f}",
+                "{1:,.0f} against {0:,.0f}".format(*extras),
             )
+            print(f"| {label} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

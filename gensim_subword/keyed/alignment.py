@@ -237,23 +237,27 @@ def sort_by_descending_frequency(keyed: KeyedVectors) -> None:
         catch_up(keyed)
 
 
-def append(keyed: KeyedVectors, keys: Sequence[Word], rows: Floats) -> None:
-    """Add keys to aligned plain vectors. Spare rows are kept, so that few keys cost little."""
+def append(keyed: KeyedVectors, keys: Sequence[Word]) -> Floats:
+    """Add keys to aligned plain vectors, and return their rows, for the caller to fill.
+
+    Spare rows are kept, so that few keys cost little.
+    """
     record, old = _record(keyed), keyed.vectors
-    size = len(old) + len(rows)
+    size = len(old) + len(keys)
     room = old.base if record.has_spare_rows() is old else old[:0]
     if len(room) < size:
-        room = np.empty((size + len(old) // 8, rows.shape[1]), np.float32)
+        room = np.empty((size + len(old) // 8, old.shape[1]), np.float32)
         room[: len(old)] = old
-    room[len(old) : size], keyed.vectors, keyed.next_index = rows, room[:size], size
+    keyed.vectors, keyed.next_index = room[:size], size
     keyed.key_to_index.update(zip(keys, range(len(old), size), strict=True))
     keyed.index_to_key += keys
     keyed.allocate_vecattrs()
     if len(getattr(keyed, "vectors_lockf", ())) == len(old) > 1:
-        keyed.vectors_lockf = np.pad(keyed.vectors_lockf, (0, len(rows)), constant_values=1)
+        keyed.vectors_lockf = np.pad(keyed.vectors_lockf, (0, len(keys)), constant_values=1)
     record.words += keys
     record.has_spare_rows = weakref.ref(keyed.vectors)
     note_order(keyed)
+    return room[len(old) : size]
 
 
 def set_vectors(keyed: KeyedVectors, words: list[Word], vectors: Floats) -> None:

@@ -18,9 +18,8 @@ def rows_of_tags(keyed: KeyedVectors, tags: Sequence[Tag], seed: int) -> Ints:
     """A tag that has no row gets one."""
     rows, size = indexes_of(keyed, tags), np.shape(keyed.vectors)[1]
     if new := _new_tags(keyed, [tags[i] for i in np.flatnonzero(rows < 0).tolist()]):
-        fresh = np.empty((len(new), size), np.float32)
-        start_randomly(fresh, np.random.default_rng(seed + _SEED + len(keyed)), size)
-        append(keyed, new, fresh)
+        generator = np.random.default_rng(seed + _SEED + len(keyed))
+        start_randomly(append(keyed, new), generator, size)
         rows = indexes_of(keyed, tags)
     return rows
 

@@ -16,7 +16,9 @@ from ..simd.lanes import padded_zeros
 from ..simd.rows import copy_row
 from .job import Job
 
-_MOST_ROWS = 1 << 13  # of each table: nine uses in ten, and rarer rows come from main memory anyway
+# Of each table; rarer rows come from main memory anyway. A model without n-grams borrows a quarter
+# as many, or it would need more memory than gensim's.
+_MOST_ROWS = 1 << 15
 
 
 class Borrowing:
@@ -28,7 +30,8 @@ class Borrowing:
         (own, shared, _), (syn1neg, syn1, _, top) = network.inputs, network.outputs
         if len(job.corpus.tokens) < len(own):  # this would cost more than the batch
             return
-        words, nodes = objective.indexes[_busiest(job.centres)], _busiest(job.node_uses)
+        most = _MOST_ROWS if job.has_ngrams else _MOST_ROWS // 4
+        words, nodes = objective.indexes[_busiest(job.centres, most)], _busiest(job.node_uses, most)
         targets = words[: len(words) * bool(objective.negative)]
         inputs = padded_zeros(len(words), network.width)
         outputs = padded_zeros(len(targets) + len(nodes), network.output_width)
@@ -65,8 +68,8 @@ def redirection(count: int, rows: Ints) -> Ints:
     return places
 
 
-def _busiest(uses: Floats) -> Ints:
-    rows = np.argsort(-uses, kind="stable")[:_MOST_ROWS]
+def _busiest(uses: Floats, most: int) -> Ints:
+    rows = np.argsort(-uses, kind="stable")[:most]
     return rows[uses[rows] > 0]
 
 

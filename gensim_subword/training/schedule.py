@@ -100,7 +100,8 @@ def affordable_length(settings: Settings, longest_sentence: int) -> int:
 def _longest_block(job: Job, workers: int) -> float:
     """All the workers together hold as much as two do, and less if their steps are long."""
     step = max(relative_step(job.settings), 1) * _sum_rule_step(job) ** 0.5
-    step *= tuning.LONG_STEP if job.settings.hs else 1
+    # Without n-grams, holding a rare word saves nothing and only takes memory.
+    step *= tuning.LONG_STEP if job.settings.hs or not job.has_ngrams else 1
     return min(tuning.LONGEST_BLOCK * 2 / workers / step, _small_corpus_block(job, workers))
 
 

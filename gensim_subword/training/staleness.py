@@ -14,6 +14,8 @@ from . import tuning
 from .job import Job, relative_step
 from .schedule import Schedule
 
+_LEAST_SEEN = 1 / 64  # any less, and the changes would be lost in the targets' rounding
+
 
 def bounded(job: Job, schedule: Schedule) -> Job:
     """The job, with the steps that are safe under this schedule. Its rates are lowered in place."""
@@ -59,15 +61,16 @@ def _share_seen(job: Job) -> float:
     """How much of the targets' running changes an input sees: all, unless the steps are long.
 
     Those changes draw a window's words together by the step squared. Its scores are not worked
-    out again, so nothing checks that. The floor keeps the changes above the targets' rounding.
+    out again, so nothing checks that.
     """
     settings, step = job.settings, job.settings.alpha
     if settings.sg and job.has_ngrams:
         # A word also moves with the others of its window, through the rows that they share.
         step *= 1 + tuning.MINIBATCH * _coupling(job)
-        step *= tuning.LONG_STEP if settings.composition == "sum" else 1
+        if settings.composition == "sum":  # it moves by all its rows, and gensim has no such rule
+            return _LEAST_SEEN
     step *= tuning.LONG_STEP**0.5 if settings.hs else 1
-    return min(max((tuning.RUNNING_ALPHA / step) ** 2, 1 / 64), 1)
+    return min(max((tuning.RUNNING_ALPHA / step) ** 2, _LEAST_SEEN), 1)
 
 
 def _coupling(job: Job) -> float:

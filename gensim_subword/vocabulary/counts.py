@@ -41,11 +41,12 @@ class TokenCounts:
         seen, bar, offset = cls([], np.zeros(0, np.int64)), 0, 0
         for new_words, chunks in segments:
             index = dict(zip(seen.words, range(1, len(seen.words) + 1), strict=True))
-            numbers = np.array([0, *(index.setdefault(w, len(index) + 1) for w in new_words)])
+            new = (index.setdefault(word, len(index) + 1) for word in new_words)
+            numbers = np.array([0, *new], np.uint32)
             words, live = list(index), len(seen.words)
             counts, first_seen = np.zeros((2, len(words) + 1), np.int64)
             counts[1 : live + 1], first_seen[1 : live + 1] = seen.counts, np.arange(-live, 0)
-            for tokens in map(numbers.take, chunks):
+            for tokens in map(numbers.__getitem__, chunks):
                 at = 0
                 while at < len(tokens):
                     at, live = count_until_full(

@@ -91,12 +91,8 @@ class HeldSchedule:
             raise ValueError(f"the draws for word {word} do not fit the settings: {centre}")
 
     def _skip_gram(self, trainer: Trainer, inputs: list[Input], centre: Centre) -> None:
-        step = (
-            self.settings["alpha"]
-            * (4 if trainer.sum_rule else 1)
-            * (2 if self.settings["hs"] else 1)
-        )
-        seen = min(max((0.05 / step) ** 2, 1 / 64), 1)
+        step = self.settings["alpha"] * (2 if self.settings["hs"] else 1)
+        seen = 1 / 64 if trainer.sum_rule else min(max((0.05 / step) ** 2, 1 / 64), 1)
         for start in range(0, len(inputs), self.max_inputs):
             for targets in centre.steps:
                 trainer.step(inputs[start : start + self.max_inputs], targets, centre.alpha, seen)
