@@ -133,12 +133,14 @@ def relative_step(settings: Settings) -> float:
     return settings.alpha / Settings.alpha * (reach / Settings.window if settings.sg else 1 / 2)
 
 
-def _negative_reuse(settings: Settings) -> int:
+def _negative_reuse(settings: Settings, subwords: bool) -> int:
     """Reuse makes a negative's steps come in bursts, whose noise grows as the step squared.
 
     In skip-gram a whole window moves each target at once. In CBOW, one input does.
     """
-    reuse = WINDOW_REUSE / max(relative_step(settings), 1) ** 2 if settings.sg else REUSE
+    running = settings.composition == "mean" or not subwords  # or inputs see no running targets
+    windows = (WINDOW_REUSE if running else REUSE) / max(relative_step(settings), 1) ** 2
+    reuse = windows if settings.sg else REUSE
     return 2 ** int(math.log2(max(reuse, 1)))
 
 
@@ -207,7 +209,7 @@ def _objective(state: ModelState, indexes: Ints, noise: Noise) -> Objective:
         settings.shrink_windows and not settings.concatenates,
         settings.negative,
         # One tag meets every centre's negatives, so using a set again would only add to its noise.
-        _negative_reuse(settings) if state.documents is None else 1,
+        _negative_reuse(settings, len(state.inputs.table.data) > 0) if state.documents is None else 1,
         indexes.astype(np.uint32),
         noise.aliases,
         *paths,

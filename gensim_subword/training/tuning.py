@@ -11,7 +11,7 @@ MINIBATCH = 10
 # Centres that one fetch of rows serves: a held word's, or a set of CBOW's negatives'. More saves
 # little, and at 32 the negatives cost two points on analogies.
 REUSE = 8
-# Skip-gram's windows that a set of negatives serves. At 8 its bursts cost a point on rare words.
+# Windows that a set of negatives serves, with running targets. At 8 it costs a point on rare words.
 WINDOW_REUSE = 2
 # The highest learning rate at which inputs see all of the targets' running changes.
 RUNNING_ALPHA = 0.05
