@@ -14,12 +14,12 @@ from . import tuning
 from .job import Job, relative_step
 from .schedule import Schedule
 
-_LEAST_SEEN = 1 / 64  # any less, and the changes would be lost in the targets' rounding
+LEAST_SEEN = 1 / 64  # any less, and the changes would be lost in the targets' rounding
 
 
 def bounded(job: Job, schedule: Schedule) -> Job:
     """The job, with the steps that are safe under this schedule. Its rates are lowered in place."""
-    job, settings = replace(job, share_seen=_share_seen(job)), job.settings
+    job, settings = replace(job, share_seen=min(job.share_seen, _share_seen(job))), job.settings
     if schedule.positions <= tuning.SHORTEST_BLOCK or not len(job.network.words):
         return job
     blocks, uses, span = max(settings.threads, 2), float(schedule.max_uses), schedule.block_length
@@ -68,9 +68,9 @@ def _share_seen(job: Job) -> float:
         # A word also moves with the others of its window, through the rows that they share.
         step *= 1 + tuning.MINIBATCH * _coupling(job)
         if settings.composition == "sum":  # it moves by all its rows, and gensim has no such rule
-            return _LEAST_SEEN
+            return LEAST_SEEN
     step *= tuning.LONG_STEP**0.5 if settings.hs else 1
-    return min(max((tuning.RUNNING_ALPHA / step) ** 2, _LEAST_SEEN), 1)
+    return min(max((tuning.RUNNING_ALPHA / step) ** 2, LEAST_SEEN), 1)
 
 
 def _coupling(job: Job) -> float:
