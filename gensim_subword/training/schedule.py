@@ -47,8 +47,8 @@ class Schedule:
     @classmethod
     def for_rounds(cls, job: Job) -> "Schedule":
         """It must not depend on `workers`."""
-        # A gentle step lengthens blocks, but no more than CBOW's does, and not in a tree.
-        step = max(relative_step(job.settings), 1 if job.settings.hs else 1 / 2)
+        # CBOW gives each word of a window the whole gradient. In longer rounds its cosines fall.
+        step = max(relative_step(job.settings), 1) * (1 if job.settings.sg else 2)
         longest = max(tuning.ROUND_BLOCK / step / _sum_rule_step(job) ** 1.5, tuning.SHORTEST_BLOCK)
         # Outputs are held back too, and blind changes to them lower the cosines. In a small corpus
         # that is felt, and short rounds cost little.
