@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +16,14 @@ class Difference:
     title: str
     reason: str
     seen: dict[str, list[str]]
+
+    def shows_in(self, cases: Mapping[str, list[str]]) -> bool:
+        return any(
+            re.search(pattern, case)
+            for name, patterns in self.seen.items()
+            for pattern in patterns
+            for case in cases.get(name, [])
+        )
 
 
 def read_differences(path: Path | None, checks: Collection[str]) -> list[Difference]:
@@ -36,6 +44,14 @@ def read_differences(path: Path | None, checks: Collection[str]) -> list[Differe
             f"{path} is not a JSON list of objects with title, reason and seen: {error}"
         ) from None
     return differences
+
+
+def patterns_of(differences: list[Difference]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for difference in differences:
+        for name, patterns in difference.seen.items():
+            found.setdefault(name, []).extend(patterns)
+    return found
 
 
 def apply_differences(check: Check, differences: list[Difference], must_occur: bool) -> None:

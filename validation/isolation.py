@@ -6,7 +6,8 @@ import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
@@ -60,6 +61,31 @@ class Isolated:
                     with contextlib.suppress(psutil.Error):
                         member.kill()
         return process.wait()
+
+
+class Background:
+    """Isolated calls, a few at a time. Each has a key, and its result is kept under that."""
+
+    def __init__(self, workers: int) -> None:
+        self._pool = ThreadPoolExecutor(max(min(psutil.cpu_count() or 1, 4) // workers, 1))
+        self._stop = threading.Event()
+        self._jobs: dict[Hashable, Future] = {}
+
+    def start(self, key: Hashable, function: Callable[..., Any], *arguments: Any) -> None:
+        if key not in self._jobs:
+            self._jobs[key] = self._pool.submit(Isolated(self._stop).call, function, *arguments)
+
+    def result(self, key: Hashable) -> Any:
+        return self._jobs[key].result()
+
+    def stop(self) -> None:
+        """Abandon the calls that have not finished."""
+        unfinished = [self._jobs.pop(key) for key, job in [*self._jobs.items()] if not job.done()]
+        for job in unfinished:
+            job.cancel()
+        self._stop.set()
+        wait(unfinished)
+        self._stop = threading.Event()
 
 
 def _family(process: subprocess.Popen) -> list[psutil.Process]:

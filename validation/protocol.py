@@ -9,7 +9,7 @@ from .reference.update import Trainer
 from .weights import Floats, Weights
 
 Sentences = Sequence[list[str]]
-Settings = Mapping[str, Any]  # arguments of gensim's FastText, by its names
+Settings = Mapping[str, Any]  # arguments of one of gensim's models, by its names
 
 
 class Unsupported(Exception):
@@ -22,6 +22,14 @@ class Model:
     def vectors(self, words: Sequence[str]) -> Floats:
         """What a user gets for each word, known or unseen."""
         raise Unsupported("the subject's models have no vectors()")
+
+    def document_vectors(self, numbers: Sequence[int]) -> Floats:
+        """The trained vector of each of these sentences, in a Doc2Vec."""
+        raise Unsupported("the subject's models have no document_vectors()")
+
+    def infer(self, sentences: Sentences) -> Floats:
+        """The vector that a Doc2Vec infers for each."""
+        raise Unsupported("the subject's models have no infer()")
 
     def weights(self) -> Weights:
         """A copy of the vocabulary and the tables."""
@@ -60,6 +68,7 @@ class Subject:
     precision = 0.0  # relative error that vectors() adds to float32's, as printing does
     ngram_sample = 2000  # words that the n-gram check asks about, for each range
     sum_rule: Settings | None = None  # settings that sum the rows and leave out the whole <word>
+    reproducible: Settings | None = None  # settings that give the same bits with any workers
 
     def ngrams(self, words: Sequence[str], min_n: int, max_n: int) -> list[list[bytes]]:
         """The n-grams of each word, in order, as UTF-8."""
@@ -81,6 +90,10 @@ class Subject:
         """A model from the subject's own word2vec, if that is a trainer of its own."""
         raise Unsupported("the subject has no word2vec of its own")
 
+    def train_doc2vec(self, sentences: Sentences, settings: Settings) -> Model:
+        """A Doc2Vec, in which each sentence is tagged with its number."""
+        raise Unsupported("the subject has no Doc2Vec")
+
     def load(self, path: Path) -> Model:
         """Open fastText's .bin."""
         raise Unsupported("the subject has no load()")
@@ -94,5 +107,8 @@ class Subject:
         raise Unsupported("the subject does not show its schedule and random draws")
 
     def gensim_api(self) -> Any:
-        """A module that stands in for `gensim.models.fasttext`, if the subject is a drop-in."""
+        """A module that has gensim's model classes, if the subject is a drop-in."""
         raise Unsupported("the subject does not have gensim's Python interface")
+
+    def patch_gensim(self) -> None:
+        """Whatever else a user would do to run a gensim program. Only gensim's tests get this."""

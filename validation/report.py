@@ -7,6 +7,8 @@ from importlib.metadata import version
 from typing import Any
 
 from .differences import Difference
+from .reports.document import Document
+from .reports.wording import describe
 from .results import Check, Finding, Status, worst
 
 
@@ -29,15 +31,28 @@ class Report:
         return worst(check.status for check in self.checks) in (Status.PASSED, Status.DECLARED)
 
     @property
+    def differences_seen(self) -> list[Difference]:
+        cases = {finding.name: [text for _, text in finding.declared] for finding in self.findings}
+        return [each for each in self.differences if each.shows_in(cases)]
+
+    @property
     def verdict(self) -> str:
         statuses = [finding.status for finding in self.findings]
-        counts = ", ".join(f"{statuses.count(s)} {s.value}" for s in Status if s in statuses)
-        if Status.FAILED in statuses:
-            return f"{self.subject} does not conform: {counts}"
+        if failed := statuses.count(Status.FAILED):
+            judged = (
+                len(statuses) - statuses.count(Status.SKIPPED) - statuses.count(Status.MEASURED)
+            )
+            return f"{self.subject} does not conform: it fails {failed} of {judged} comparisons."
         if not self.passed:
-            return f"Nothing about {self.subject} could be checked: {counts}"
+            return f"Nothing about {self.subject} could be checked."
         extent = ", as far as it could be checked" if Status.SKIPPED in statuses else ""
-        return f"{self.subject} conforms{extent}: {counts}"
+        count = len(self.differences_seen)
+        ways = f"the {count} ways" if count > 1 else "the one way"
+        apart = f" It differs from gensim only in {ways} that it declares." if count else ""
+        return f"{self.subject} conforms{extent}.{apart}"
+
+    def document(self) -> Document:
+        return describe(self)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, for JSON."""

@@ -3,6 +3,7 @@
 import heapq
 import logging
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum
@@ -77,13 +78,19 @@ class Finding:
 
 @dataclass
 class Check:
-    """The findings of one family, and any figures that reports plot."""
+    """The findings of one family, and any figures that reports show."""
 
     name: str
     title: str
     findings: list[Finding] = field(default_factory=list)
     details: dict[str, Any] = field(default_factory=dict)
     seconds: float = 0.0
+    patterns: dict[str, list[str]] = field(default_factory=dict)  # declared, by finding
+
+    def declares(self, name: str, description: str) -> bool:
+        """Whether this case of a finding would be excused, and so is not worth trying again."""
+        patterns = self.patterns.get(f"{self.name}/{name}", [])
+        return any(re.search(pattern, description) for pattern in patterns)
 
     def ask(self, name: str, question: str, tolerance: float | None = 0.0) -> "_Asking":
         """Open a finding. An error in the `with` block fails it; `Unsupported` skips it."""

@@ -1,46 +1,28 @@
-"""Benchmarks that suit a corpus in any language, and measures of agreement between two models."""
+"""An exam on real text, whose benchmarks suit a corpus in any language."""
 
 import random
 from collections import Counter
-from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 from gensim.test.utils import datapath
-from scipy.stats import rankdata
 
 from .corpus import Corpus
-from .protocol import Unsupported
+from .portrait import Portrait, nearest, scale, score, spearman, to_others, units
+from .protocol import Model, Unsupported
 from .weights import Floats, Ints
 from .words import generated_words
 
-_VOCABULARY, _QUERIES, _NEIGHBOURS, _PAIRS = 10_000, 500, 10, 20_000
+_VOCABULARY, _QUERIES, _PAIRS = 10_000, 500, 20_000
 _FEWEST_ITEMS = 40  # a benchmark with fewer is noise
 _RATED_SETS = {"WordSim-353": "wordsim353.tsv", "SimLex-999": "simlex999.txt"}
 
 
-@dataclass(frozen=True)
-class Portrait:
-    """What is kept of a trained model."""
+class TextExam:
+    """Some words are replaced, every other time, by a twin in another script.
 
-    scores: dict[str, float]
-    neighbours: Ints
-    cosines: Floats
-
-    def agreement(self, other: "Portrait") -> dict[str, float]:
-        shared = self.neighbours[:, :, None] == other.neighbours[:, None, :]
-        return {
-            "neighbour overlap": 100 * float(shared.any(axis=2).mean()),
-            "similarity correlation": _spearman(self.cosines, other.cosines),
-        }
-
-
-class Exam:
-    """Train on `sentences`, and hand portray() the vectors of `words`.
-
-    Some words are replaced, every other time, by a twin in another script. Twins mean the same and
-    share no spelling, so only a model that learns from context can pair them.
+    Twins mean the same and share no spelling, so only a model that learns from context pairs them.
     """
 
     def __init__(self, corpus: Corpus, min_count: int, largest_vocabulary: int | None) -> None:
@@ -73,47 +55,32 @@ class Exam:
         self.rated = {name: _rated_pairs(file, index) for name, file in _RATED_SETS.items()}
         self.pairs = np.array([draw.sample(range(len(index)), 2) for _ in range(_PAIRS)])
 
-    @property
-    def words(self) -> list[str]:
-        return [*self.known, *self.typos]
-
-    def portray(self, vectors: Floats) -> Portrait:
-        if not np.isfinite(vectors).all():
-            raise ValueError("some vectors are not finite")
-        units = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-30)
-        known, unseen = units[: len(self.known)], units[len(self.known) :]
+    def portray(self, model: Model) -> Portrait:
+        vectors = model.vectors([*self.known, *self.typos])
+        known, unseen = np.split(units(vectors), [len(self.known)])
 
         def cosines(pairs: Ints) -> Floats:
             return np.einsum("ij,ij->i", known[pairs[:, 0]], known[pairs[:, 1]])
 
         originals, twins = np.array(self.twins).T
-        scores = {"synonyms": _rank_score(_to_others(known, twins), originals)}
+        found = _rank_score(to_others(known, twins), originals)
+        figures = {"synonyms": score("Planted synonyms find each other", found, len(twins))}
         if len(unseen) >= _FEWEST_ITEMS:
-            scores["typos"] = _rank_score(unseen @ known.T, np.array(list(self.typos.values())))
+            found = _rank_score(unseen @ known.T, np.array(list(self.typos.values())))
+            figures["typos"] = score("A misspelling finds its word", found, len(unseen))
         for name, rated in self.rated.items():
             if len(rated) >= _FEWEST_ITEMS:
-                scores[name] = _spearman(cosines(rated[:, :2].astype(int)), rated[:, 2])
-        similar = _to_others(known, np.arange(min(_QUERIES, len(known))))
-        neighbours = np.argpartition(-similar, _NEIGHBOURS, axis=1)[:, :_NEIGHBOURS].copy()
-        return Portrait(scores, neighbours, cosines(self.pairs))
-
-
-def _to_others(units: Floats, queries: Ints) -> Floats:
-    similar = units[queries] @ units.T
-    similar[np.arange(len(queries)), queries] = -np.inf
-    return similar
+                found = spearman(cosines(rated[:, :2].astype(int)), rated[:, 2])
+                # A correlation's standard error is twice a percentage's.
+                figures[name] = score(f"Agreement with {name}'s ratings", found, len(rated) // 4)
+        figures |= scale(vectors[: min(_QUERIES, len(known))], "common words")
+        return Portrait(figures, nearest(known, _QUERIES), cosines(self.pairs))
 
 
 def _rank_score(similar: Floats, answers: Ints) -> float:
     """100 if the answer always comes first and 0 if last, on a log scale. Ties count against."""
     ranks = (similar >= similar[np.arange(len(answers)), answers, None]).sum(axis=1)
     return float(100 * (1 - np.log(ranks).mean() / np.log(similar.shape[1])))
-
-
-def _spearman(first: Floats, second: Floats) -> float:
-    if np.ptp(first) == 0 or np.ptp(second) == 0:
-        return 0.0
-    return float(100 * np.corrcoef(rankdata(first), rankdata(second))[0, 1])
 
 
 def _misspell(word: str, draw: random.Random) -> str:

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 
 from .adapters import find_subject
 from .checks import (
-    behaviour,
     composition,
     degeneration,
     gensim_tests,
@@ -18,8 +17,9 @@ from .checks import (
     update_rule,
     vocabulary,
 )
+from .checks.behaviour import Behaviour
 from .cost import measure_costs
-from .differences import apply_differences, read_differences
+from .differences import apply_differences, patterns_of, read_differences
 from .protocol import Subject, Unsupported
 from .report import Report, versions
 from .results import Check
@@ -27,19 +27,31 @@ from .trial import Trial
 
 logger = logging.getLogger(__name__)
 
+_ON_TEXT = Behaviour(lambda trial: trial.on_text)
+_ON_GENERATED = Behaviour(lambda trial: trial.on_generated)
+
+# Those with work for the background come last.
 CHECKS = {
-    "hashing": ("Hashing", hashing.run),
-    "ngrams": ("N-grams", ngrams.run),
-    "vocabulary": ("Vocabulary", vocabulary.run),
-    "composition": ("Composition", composition.run),
-    "degeneration": ("Degeneration to word2vec", degeneration.run),
-    "update": ("The update rule", update_rule.run),
-    "sum-rule": ("The sum rule", sum_rule.run),
-    "interface": ("The Python interface", interface.run),
-    "gensim-tests": ("gensim's own tests", gensim_tests.run),
-    # Last, because its peers train in the background while the others run.
-    "behaviour": ("Trained behaviour", behaviour.run),
+    "hashing": ("N-grams go to gensim's buckets", hashing.run),
+    "ngrams": ("Words are cut into gensim's n-grams", ngrams.run),
+    "vocabulary": ("The vocabulary is gensim's", vocabulary.run),
+    "composition": ("The same weights give the same vectors", composition.run),
+    "degeneration": ("Without n-grams, FastText is word2vec", degeneration.run),
+    "update": ("Each training step follows the rule", update_rule.run),
+    "sum-rule": ("A model that sums its rows works in gensim", sum_rule.run),
+    "interface": ("Programs written for gensim give its results", interface.run),
+    "known-answers": ("Large jobs learn what gensim's learn", _ON_GENERATED.run),
+    "behaviour": ("Models of real text are like gensim's", _ON_TEXT.run),
+    "gensim-tests": ("gensim's own tests pass", gensim_tests.run),
 }
+# Long jobs go first, to keep every core busy. gensim's tests then find the subject compiled.
+_STARTS = {
+    "known-answers": _ON_GENERATED.start,
+    "gensim-tests": gensim_tests.start,
+    "behaviour": _ON_TEXT.start,
+}
+# Whether a figure is out of bounds depends on chance, so a declared one need not be.
+_BY_CHANCE = {"known-answers", "behaviour"}
 
 
 def validate(
@@ -61,33 +73,29 @@ def validate(
     settings = {key: getattr(value, "__name__", value) for key, value in trial.settings.items()}
     report = Report(subject.name, about, {**settings, "modes": trial.modes})
     report.differences = read_differences(subject.differences, CHECKS)
-    trains = type(subject).train is not Subject.train
-    with _peers_training(trial) if trains and "behaviour" in wanted else contextlib.nullcontext():
-        for name, (title, run) in CHECKS.items():
+    try:
+        for name, start in _STARTS.items():
             if name in wanted:
-                logger.info("%s", name)
-                check, start = Check(name, title), time.perf_counter()
-                with quiet_gensim():
-                    run(check, subject, trial)
-                # Whether a score falls short depends on the text and the settings.
-                must_occur = name != "behaviour" or trial.is_default
-                apply_differences(check, report.differences, must_occur)
-                check.seconds = time.perf_counter() - start
-                report.checks.append(check)
-    if costs and trains:
-        logger.info("time and memory")
+                with contextlib.suppress(Unsupported):  # the check will say why
+                    start(subject, trial)
+        report.checks = [_run(name, subject, trial, report) for name in CHECKS if name in wanted]
+    finally:
+        trial.background.stop()
+    if costs and type(subject).train is not Subject.train:
+        logger.info("Time and memory")
         report.costs = measure_costs(subject, trial)
     return report
 
 
-@contextlib.contextmanager
-def _peers_training(trial: Trial) -> Iterator[None]:
-    with contextlib.suppress(Unsupported):  # the check will say why
-        trial.yardsticks.start()
-    try:
-        yield
-    finally:
-        trial.yardsticks.stop()
+def _run(name: str, subject: Subject, trial: Trial, report: Report) -> Check:
+    title, run = CHECKS[name]
+    logger.info("%s", title)
+    check, start = Check(name, title, patterns=patterns_of(report.differences)), time.perf_counter()
+    with quiet_gensim():
+        run(check, subject, trial)
+    apply_differences(check, report.differences, must_occur=name not in _BY_CHANCE)
+    check.seconds = time.perf_counter() - start
+    return check
 
 
 @contextlib.contextmanager

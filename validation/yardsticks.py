@@ -1,79 +1,70 @@
 """Trains the peers that a subject's trained behaviour is measured against, in the background."""
 
 import os
-import threading
-from collections.abc import Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
-import psutil
 
 from .adapters import find_subject
+from .adapters.drop_in import DropInModel
 from .adapters.stock_gensim import Gensim
-from .corpus import Corpus
-from .isolation import Isolated
-from .protocol import Settings, Unsupported
-from .scoring import Exam, Portrait
+from .isolation import Background
+from .portrait import Exam, Portrait
+from .protocol import Model, Sentences, Settings, Subject, Unsupported
+from .weights import Floats
 
-_Portraits = dict[tuple[str, str], Portrait]  # by who and mode
+CONTROLS = "untrained", "shuffled"
+_Portraits = dict[tuple[str, str], Portrait]  # by who and training
+
+
+@dataclass(frozen=True)
+class Training:
+    """One model, corpus and set of settings."""
+
+    name: str
+    title: str
+    kind: str  # the name of gensim's class
+    exam: Exam
+    settings: Settings
+    controls: bool = False  # whether the text may be too little to judge by
+    # Other ways to run it that should change nothing. None stands for the subject's reproducible.
+    variants: dict[str, Settings | None] = field(default_factory=dict)
+
+    def run(self, subject: Subject, **changes: object) -> Model:
+        methods = {"FastText": "train", "Word2Vec": "train_word2vec", "Doc2Vec": "train_doc2vec"}
+        train = getattr(subject, methods[self.kind])
+        return train(self.exam.sentences, {**self.settings, **changes})
 
 
 class Yardsticks:
     """gensim at several seeds, fastText, and two controls that any sound test must reject."""
 
-    def __init__(self, corpus: Corpus, settings: Settings, modes: Mapping[str, Settings]) -> None:
-        self._corpus, self._settings = corpus, settings
-        self.modes = {name: {**settings, **mode} for name, mode in modes.items()}
-        # None is the subject's seed, since the same first weights would flatter its agreement.
-        self.seeds = [settings["seed"] + 10 * n for n in range(1, 4 if len(modes) > 2 else 6)]
-        self._stop = threading.Event()
-        self._jobs: dict[str, list[Future[_Portraits]]] = {}
-
-    @cached_property
-    def exam(self) -> Exam:
-        settings = self._settings
-        exam = Exam(self._corpus, settings["min_count"], settings.get("max_final_vocab"))
-        if not settings["bucket"] or settings["max_n"] < settings["min_n"]:
-            exam.typos = {}  # without n-grams, an unseen word has no vector
-        return exam
+    def __init__(
+        self,
+        trainings: Sequence[Training],
+        seeds: Sequence[int],
+        background: Background,
+        fasttext: bool,
+    ) -> None:
+        self.trainings, self.seeds, self._background = trainings, seeds, background
+        self._jobs = {
+            "gensim": [("gensim", trainings, seed, seed == seeds[0]) for seed in seeds],
+            "fasttext": [("fasttext", trainings, seeds[0], False)] * fasttext,
+        }
 
     def start(self) -> None:
-        if self._jobs:
-            return
-        exam, self._stop = self.exam, threading.Event()
-        cores = min(psutil.cpu_count() or 1, 4)
-        pool = ThreadPoolExecutor(max(cores // self._settings["workers"], 1))
-        call = Isolated(self._stop).call
-        self._jobs = {
-            "fasttext": [
-                pool.submit(call, _sit, "fasttext", exam, {mode: settings}, self.seeds[0], False)
-                for mode, settings in self.modes.items()
-            ],
-            "gensim": [
-                pool.submit(call, _sit, "gensim", exam, self.modes, seed, seed == self.seeds[0])
-                for seed in self.seeds
-            ],
-        }
-        pool.shutdown(wait=False)
+        for peer, jobs in self._jobs.items():
+            for at, job in enumerate(jobs):
+                self._background.start((self, peer, at), sit, *job)
 
-    def stop(self) -> None:
-        """Abandon the trainings, unless they have all finished."""
-        jobs = [job for jobs in self._jobs.values() for job in jobs]
-        if not all(job.done() for job in jobs):
-            for job in jobs:
-                job.cancel()
-            self._stop.set()
-            self._jobs = {}
-
-    def portraits(self, who: str, mode: str) -> list[Portrait]:
-        """Wait for "gensim", "untrained", "shuffled" or "fasttext". The last may be absent."""
+    def portraits(self, who: str, training: Training) -> list[Portrait]:
+        """Wait for "gensim", "fasttext" or a control. Only the first is always there."""
         self.start()
-        peer = "fasttext" if who == "fasttext" else "gensim"
-        found = []
-        for job in self._jobs[peer]:
+        peer, found = "fasttext" if who == "fasttext" else "gensim", []
+        for at in range(len(self._jobs[peer])):
             try:
-                found.append(job.result().get((who, mode)))
+                found.append(self._background.result((self, peer, at)).get((who, training.name)))
             except Unsupported:
                 continue
             except RuntimeError as error:
@@ -81,21 +72,40 @@ class Yardsticks:
         return [portrait for portrait in found if portrait is not None]
 
 
-def _sit(
-    name: str, exam: Exam, modes: Mapping[str, Settings], seed: int, with_controls: bool
-) -> _Portraits:
+def sit(name: str, trainings: Sequence[Training], seed: int, with_controls: bool) -> _Portraits:
     if hasattr(os, "nice"):
-        os.nice(5)  # the other checks run one after another, so they should not wait for a core
-    peer, portraits = find_subject(name), {}
-    train = peer.train_with_own_ties if isinstance(peer, Gensim) else peer.train
-    for mode, settings in modes.items():
-        vectors = train(exam.sentences, {**settings, "seed": seed}).vectors(exam.words)
-        portraits[name, mode] = exam.portray(vectors)
-        if with_controls:
-            portraits["shuffled", mode] = exam.portray(
-                np.random.default_rng(0).permutation(vectors)
-            )
-    if with_controls:
-        untrained = exam.portray(peer.build(exam.sentences, settings).vectors(exam.words))
-        portraits.update({("untrained", mode): untrained for mode in modes})
+        os.nice(10)  # the other checks run one after another, so they should not wait for a core
+    peer, portraits = _OwnTies() if name == "gensim" else find_subject(name), {}
+    for training in trainings:
+        exam = training.exam
+        try:
+            model = training.run(peer, seed=seed)
+        except Unsupported:
+            continue
+        portraits[name, training.name] = exam.portray(model)
+        if with_controls and training.controls:
+            controls = peer.build(exam.sentences, training.settings), _Shuffled(model)
+            for who, control in zip(CONTROLS, controls, strict=True):
+                portraits[who, training.name] = exam.portray(control)
     return portraits
+
+
+class _OwnTies(Gensim):
+    """The seed also orders words of equal count, and so shapes the Huffman tree.
+
+    No two implementations need share that tree, so gensim's runs must not either.
+    """
+
+    def train(self, sentences: Sentences, settings: Settings) -> DropInModel:
+        order = np.random.default_rng(settings["seed"]).permutation(len(sentences))
+        built = self.build([sentences[at] for at in order], settings)
+        built.model.train(sentences, total_examples=len(sentences), epochs=built.model.epochs)
+        return built
+
+
+@dataclass
+class _Shuffled(Model):
+    model: Model
+
+    def vectors(self, words: Sequence[str]) -> Floats:
+        return np.random.default_rng(0).permutation(self.model.vectors(words))

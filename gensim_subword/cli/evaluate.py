@@ -5,9 +5,10 @@ import json
 
 import click
 
-from ..evaluation.question_sets import read_set, shipped_sets
+from ..evaluation.question_sets import shipped_sets
 from ..evaluation.scoring import ANALOGY_WORDS, Score, Scorer
 from . import queries
+from .reporting import columns_flag, read_sets
 
 _MEASURES = {"similarity": "Spearman × 100", "typos": "% in top 10", "analogies": "% right"}
 
@@ -26,6 +27,7 @@ _MEASURES = {"similarity": "Spearman × 100", "typos": "% in top 10", "analogies
 @click.option(
     "--encoding", default="utf-8-sig", help="The text encoding of SETS.  [default: utf-8]"
 )
+@columns_flag
 @click.option("--json", "as_json", is_flag=True, help="Print the scores as JSON.")
 @queries.owned_pieces_option
 def command(
@@ -33,6 +35,7 @@ def command(
     sets: tuple[str, ...],
     restrict_vocab: int,
     encoding: str,
+    columns: str | None,
     as_json: bool,
     owned_pieces_only: bool,
     allow_pickle: bool,
@@ -46,7 +49,7 @@ def command(
       MISSPELLING WORD     typos; is the word among the misspelling's ten nearest?
       A B C D              analogies; A is to B as C is to D
     """
-    questions = [read_set(path, encoding) for path in sets] or shipped_sets()
+    questions = read_sets(sets, columns, encoding) or shipped_sets()
     wv = queries.open_vectors(model, allow_pickle)
     wv.owned_pieces_only = owned_pieces_only
     scores = list(map(Scorer(wv, restrict_vocab).score, questions))

@@ -13,6 +13,11 @@ RATINGS = [9.5, 6.0, 1.0, 2.0]
 CLEAN = "".join(f"{a}\t{b}\t{rating}\n" for (a, b), rating in zip(PAIRS, RATINGS, strict=True))
 
 
+def table(row, header=""):
+    rows = enumerate(zip(PAIRS, RATINGS, strict=True))
+    return "\n".join([header, *(row.format(a=a, b=b, r=r, n=n) for n, ((a, b), r) in rows)])
+
+
 def test_unseen_words_are_composed_and_empty_ones_count_as_unrelated(toy):
     cosines = [toy.wv.similarity(*pair) for pair in PAIRS[:3]] + [0]
     shouted = [[word.upper() for word in pair] for pair in PAIRS]
@@ -54,6 +59,15 @@ def test_the_shipped_sets_are_read_whole():
         "My pairs\nWord 1,Word 2,Human (mean)\n" + CLEAN.replace("\t", ", ") + ",,\n",
         "# note\n" + CLEAN.replace("\t", ";").replace("zap", '"zap"'),
         CLEAN.replace("\t", "  ").strip(),
+        "#word1\tword2\tscore\n" + CLEAN + "#the end\n",
+        CLEAN.replace("\t", ";").replace(".", ","),
+        table("{r}\t{a}\t{b}"),
+        table("{a} {r} {b}"),
+        table("{a}\t{b}\tN\t{r}"),
+        table("{a}\t{b}\t{r}\t3\t{n}.5"),
+        table("{n},{a},{b},{r}", ",word1,word2,score"),
+        table("p{n},{r},{a},{b},0.{n}", "pair,similarity,Word 1,Word 2,SD"),
+        table("{a}\t{b}\tN\t4.{n}\t{r}", "word1\tword2\tPOS\tconc(w1)\tSimLex999"),
     ],
 )
 def test_a_set_is_read_however_it_was_saved(tmp_path, text):
@@ -71,6 +85,12 @@ def test_a_set_is_read_however_it_was_saved(tmp_path, text):
         (CLEAN.replace("9.5", "").encode(), "line 1"),
         (CLEAN.replace("6.0", "nan").encode(), "line 2"),
         (CLEAN.replace("\tbank", "").encode(), "line 3"),
+        (f"{CLEAN}#metoo\tprotest\thigh\n".encode(), "line 5"),
+        (table("p{n},{a},{b},{r}").encode(), "--columns, from 1, 2, 3, 4"),
+        (table("{a},{b},{r},{n}.5", "x,y,first,second").encode(), "--columns, from x, y, first"),
+        (CLEAN.replace("9.5", "#DIV/0!").encode(), "line 1"),
+        (CLEAN.replace("9.5", "about 9.5").encode(), "line 1"),
+        (table("{r},{a},{b}", "score,x,y").replace("9.5", "n/a").encode(), "line 2"),
         (CLEAN.encode("utf-16"), "encoding"),
         (CLEAN.encode("utf-16-le"), "encoding"),
     ],
@@ -79,6 +99,38 @@ def test_a_bad_set_is_refused_with_its_cause(tmp_path, content, cause):
     (path := tmp_path / "pairs").write_bytes(content)
     with pytest.raises(ValueError, match=cause):
         read_set(path)
+
+
+@pytest.mark.parametrize("separator", ["\t", ",", " "])
+def test_words_may_start_like_comments(tmp_path, separator):
+    pairs = [["#metoo", "#protest"], ["play", "#metoo"], [":)", "happy"], ["#1", "best"]]
+    lines = [separator.join([*pair, str(n)]) for n, pair in enumerate(pairs)]
+    (path := tmp_path / "pairs").write_text("\n".join(["# a b 1", ": part", *lines]))
+    assert read_set(path) == QuestionSet("pairs", "similarity", pairs, [0, 1, 2, 3])
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (
+            "word,misspelling,count\nthe,teh,9\n#metoo,#metooo,2",
+            [["teh", "the"], ["#metooo", "#metoo"]],
+        ),
+        ("0,teh,the\n1,adn,and\n2,fo,of", [["teh", "the"], ["adn", "and"], ["fo", "of"]]),
+        ("sex,a,b,c,d\nsex,e,f,g,h", [[*"abcd"], [*"efgh"]]),
+    ],
+)
+def test_other_sets_may_have_more_columns(tmp_path, text, words):
+    (path := tmp_path / "set").write_text(text)
+    assert read_set(path).words == words
+
+
+@pytest.mark.parametrize(("header", "columns"), [("", "3,4,2"), ("id,mine,x,y,yours", "X,y,mine")])
+def test_columns_can_be_named(command, toy, toy_file, tmp_path, header, columns):
+    (path := tmp_path / "pairs").write_text(table("p{n},{r},{a},{b},{n}.5", header))
+    expected = Scorer(toy.wv).score(QuestionSet("", "similarity", PAIRS, RATINGS)).value
+    out = command("evaluate", toy_file, path, "--json", "--columns", columns)[1]
+    assert json.loads(out)[0]["value"] == expected
 
 
 def test_the_command_scores_files(command, toy, toy_file, tmp_path):

@@ -1,18 +1,13 @@
 """`gensim-subword validate`, its reports and its exported cases."""
 
-import base64
 import gzip
 import json
 import sys
-from html.parser import HTMLParser
-from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from gensim.test.utils import datapath
-from gensim_subword_validation import Report
-from gensim_subword_validation.reports.page import render_page
-from gensim_subword_validation.results import Check
+from judging.pages import Page
 
 from gensim_subword.cli.main import run
 
@@ -29,20 +24,6 @@ class Adapter(Gensim):
         cut = super().ngrams(words, min_n, max_n)
         return [[] if "script" in word else each for word, each in zip(words, cut)]
 """
-
-
-class Page(HTMLParser):
-    def __init__(self, source):
-        super().__init__()
-        self.tags, self.links, self.text = set(), [], ""
-        self.feed(source)
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.add(tag)
-        self.links += [value for name, value in attributes if name in ("src", "href")]
-
-    def handle_data(self, data):
-        self.text += data
 
 
 @pytest.fixture
@@ -83,6 +64,10 @@ def test_a_corpus_as_people_save_it_gives_the_clean_result(folder, capsys):
         return (folder / "cases.json").read_text()
 
     assert cases("corpus.txt") == cases("a.txt.gz") == cases("b.txt", "--encoding", "cp1252")
+    (folder / "c.jsonl").write_text(
+        "".join(json.dumps({"id": "x", "text": line}) + "\n" for line in text.splitlines())
+    )
+    assert cases("c.jsonl", "--column", "text") == cases("corpus.txt")
     assert run(["validate", "b.txt"]) == 1
     assert "--encoding" in capsys.readouterr().err
 
@@ -137,21 +122,3 @@ def test_exported_cases_are_enough_to_test_a_port(folder):
         rows += [own[case["word"]]] if case["word"] in own else []
         expected = np.mean(rows, axis=0) if rows else np.zeros(4)
         np.testing.assert_allclose(case["vector"], expected, atol=model["tolerance"])
-
-
-def plotted_report():
-    figures = {"cbow-ns": {"synonyms": {"gensim": [50, 52], "subject": [53], "floor": [47]}}}
-    return Report("$a_$", {"corpus": "c"}, checks=[Check("b", "B", details={"scores": figures})])
-
-
-def test_plots_are_inside_the_page():
-    pytest.importorskip("matplotlib")
-    anchor, image = Page(render_page(plotted_report())).links
-    kind, data = image.split(",")
-    assert (anchor, kind) == ("#b", "data:image/svg+xml;base64")
-    assert ElementTree.fromstring(base64.b64decode(data)).tag.endswith("svg")
-
-
-def test_without_matplotlib_the_page_names_the_extra(monkeypatch):
-    monkeypatch.setitem(sys.modules, "matplotlib", None)
-    assert "gensim-subword[report]" in Page(render_page(plotted_report())).text

@@ -1,14 +1,20 @@
 """The suite can fail: each fault, planted in a sound subject, is caught where it belongs."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from gensim.models import Word2Vec
 from gensim_subword_validation import Model, Trial, validate
 from gensim_subword_validation.adapters.ours import GensimSubword
 from gensim_subword_validation.adapters.stock_gensim import Gensim
+from gensim_subword_validation.checks import behaviour, interface, programs, state
+from gensim_subword_validation.checks.probing import Maker
 from gensim_subword_validation.reference.pieces import Formula, ngrams
 from gensim_subword_validation.reference.update import Trainer
+from gensim_subword_validation.stock import models
+from judging import planted
 
 pytestmark = pytest.mark.slow
 
@@ -201,12 +207,12 @@ def one_mode():
     return Trial(settings={"sg": 1, "hs": 0, "epochs": 3, "vector_size": 12})
 
 
-class Idle(GensimSubword):
+class Idle(Gensim):
     def train(self, sentences, settings):
         return self.build(sentences, settings)
 
 
-class Shuffled(GensimSubword):
+class Shuffled(Gensim):
     def train(self, sentences, settings):
         def shuffle(weights):
             return replace(weights, ngram_rows=weights.ngram_rows[::-1])
@@ -214,34 +220,106 @@ class Shuffled(GensimSubword):
         return Altered(super().train(sentences, settings), shuffle)
 
 
-def test_a_sound_subject_passes_on_behaviour(one_mode):
-    report = validate(GensimSubword(), one_mode, ["behaviour"])
-    assert [finding.status.value for finding in report.findings] == ["passed", "passed"]
+class Longer(Gensim):
+    def __init__(self, factor):
+        self.factor = factor
+
+    def train(self, sentences, settings):
+        epochs = int(settings["epochs"] * self.factor)
+        return super().train(sentences, {**settings, "epochs": epochs})
 
 
-@pytest.mark.parametrize("subject", [Idle, Shuffled])
-def test_training_that_does_nothing_or_is_shuffled(one_mode, subject):
-    found = failures(subject(), one_mode, "behaviour")
-    assert found.keys() == {"behaviour/scores-skip-gram-ns", "behaviour/agreement-skip-gram-ns"}
+def test_gensim_passes_on_behaviour(one_mode):
+    report = validate(Gensim(), one_mode, ["behaviour"])
+    assert [finding.status.value for finding in report.findings] == ["passed"] * 3
 
 
-def test_training_that_stops_halfway(one_mode):
-    class Lazy(GensimSubword):
+@pytest.mark.parametrize("subject", [Idle(), Shuffled(), Longer(0.5)])
+def test_training_that_does_nothing_is_shuffled_or_stops_halfway(one_mode, subject):
+    found = failures(subject, one_mode, "behaviour")
+    assert {"behaviour/scores-skip-gram-ns", "behaviour/agreement-skip-gram-ns"} <= found.keys()
+
+
+def test_a_subject_that_scores_higher_is_still_different(one_mode):
+    found = failures(Longer(4), one_mode, "behaviour")
+    assert found.keys() == {"behaviour/agreement-skip-gram-ns", "behaviour/scale-skip-gram-ns"}
+
+
+def test_one_unlucky_run_is_not_believed(one_mode):
+    class Unlucky(Gensim):
         def train(self, sentences, settings):
-            return super().train(sentences, {**settings, "epochs": settings["epochs"] // 2})
+            train = self.build if settings["seed"] == 1 else super().train
+            return train(sentences, settings)
 
-    assert "behaviour/scores-skip-gram-ns" in failures(Lazy(), one_mode, "behaviour")
-
-
-def test_agreement_with_a_gensim_that_has_barely_begun_is_not_judged(one_mode):
-    class Ahead(GensimSubword):
-        def train(self, sentences, settings):
-            return super().train(sentences, {**settings, "epochs": settings["epochs"] * 10})
-
-    report = validate(Ahead(), one_mode, ["behaviour"])
-    assert [finding.status.value for finding in report.findings] == ["passed", "skipped"]
+    assert not failures(Unlucky(), one_mode, "behaviour")
 
 
 def test_too_little_text_gives_no_verdict_on_behaviour(little):
     report = validate(Idle(), little, ["behaviour"])
     assert [finding.status.value for finding in report.findings] == ["skipped"]
+
+
+@pytest.fixture(scope="module")
+def large_job():
+    return planted.only("word2vec-skip-gram-ns")
+
+
+def test_gensim_passes_on_the_large_job(large_job):
+    assert not failures(planted.Reseeded(), large_job, "known-answers")
+
+
+@pytest.mark.parametrize("fault", planted.FAULTS)
+def test_a_subtle_fault_shows_in_its_own_figure(large_job, fault, monkeypatch):
+    monkeypatch.setattr(behaviour, "_MORE_RUNS", 0)
+    trainer, figure = planted.FAULTS[fault]
+    report = validate(planted.Reseeded(trainer), large_job, ["known-answers"])
+    cases = [case for finding in report.findings for case in finding.counter_examples]
+    assert any(case.startswith(figure) for case in cases), cases
+
+
+def drop_in(**classes):
+    class Adapter(Gensim):
+        def gensim_api(self):
+            return SimpleNamespace(**vars(super().gensim_api()) | classes)
+
+    return Adapter()
+
+
+def test_epochs_that_are_lost_after_a_callback(little):
+    class Forgetful(Word2Vec):
+        def _train_epoch(self, *arguments, cur_epoch=0, **options):
+            if not cur_epoch:
+                self.private = self.wv.vectors
+            shown, self.wv.vectors = self.wv.vectors, self.private
+            counts = super()._train_epoch(*arguments, cur_epoch=cur_epoch, **options)
+            self.wv.vectors = shown
+            return counts
+
+    report = validate(drop_in(Word2Vec=Forgetful), little, ["interface"])
+    cases = report.findings[-1].counter_examples
+    assert any("assigns_them in Word2Vec: ['wv.vectors']" in case for case in cases), cases
+
+
+def test_a_public_name_that_is_missing_or_takes_other_arguments(little):
+    class Lacking(Word2Vec):
+        reset_from = property()
+
+        def predict_output_word(self, words, topn=10):
+            pass
+
+    report = validate(drop_in(Word2Vec=Lacking), little, ["interface"])
+    cases = {case.split(":")[0] for case in report.findings[0].counter_examples}
+    assert cases >= {"Word2Vec.reset_from exists", "arguments of Word2Vec.predict_output_word"}
+
+
+def test_a_probe_proves_something_only_if_it_runs():
+    """Each raises on gensim just where that is the behaviour to be compared."""
+    raising = {
+        probe.__name__
+        for probe, kind in [*programs.PROBES, *state.PROBES]
+        if str(interface._observe(probe, Maker(models, kind))).startswith("raises")
+    }
+    assert raising == {
+        *("train_without_epochs_or_totals", "generator_as_corpus", "documents_without_tags"),
+        *("unseen_word_without_buckets", "neighbours_of_untrained_word"),
+    }

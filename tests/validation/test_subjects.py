@@ -7,8 +7,11 @@ import sys
 import pytest
 from gensim_subword_validation import validate
 from gensim_subword_validation.adapters.fasttext_command import FastTextCommand
-from gensim_subword_validation.checks.gensim_tests import run_tests
+from gensim_subword_validation.adapters.stock_gensim import Gensim
+from gensim_subword_validation.checks import gensim_tests
+from gensim_subword_validation.checks.gensim_tests import Outcome, run_tests
 from gensim_subword_validation.isolation import Isolated
+from gensim_subword_validation.results import Check
 
 pytestmark = pytest.mark.slow
 
@@ -65,14 +68,30 @@ class Adapter(DropIn):
 def test_only_tests_that_reach_the_subject_count(tmp_path, monkeypatch):
     (tmp_path / "their_trainer.py").write_text(DROP_IN)
     monkeypatch.syspath_prepend(tmp_path)
-    selection = "test_get_vocab_word_vecs or test_bucket_ngrams or test_lookup"
-    outcomes = Isolated().call(run_tests, "their_trainer:Adapter", selection)
-    summary = {name.split(".")[1]: (o.ran_subject, o.failure[:14]) for name, o in outcomes.items()}
+    names = "test_get_vocab_word_vecs", "test_bucket_ngrams", "test_lookup"
+    selection = [f"TestFastTextModel.{name}" for name in names]
+    outcomes = Isolated().call(run_tests, "their_trainer:Adapter", "fasttext", selection)
+    summary = {n.split(".")[1]: (o.ran_subject, o.failure[:14]) for n, o in outcomes.items()}
     assert summary == {
         "test_get_vocab_word_vecs": (True, ""),
         "test_bucket_ngrams": (True, "AttributeError"),
         "test_lookup": (False, ""),  # only its setUp calls the subject
     }
+
+
+def test_an_undeclared_failure_is_believed_only_if_it_keeps_coming(monkeypatch):
+    runs = []
+
+    def run_again(self, function, subject, file, tests):
+        runs.append(tests)
+        return {t: Outcome(True, failure="no" * (t == "broken")) for t in tests}
+
+    monkeypatch.setattr(Isolated, "call", run_again)
+    outcomes = {test: Outcome(True, failure="no") for test in ("flaky", "broken", "declared")}
+    check = Check("c", "C", patterns={"c/f": ["^declared: no"]})
+    assert gensim_tests._rerun(check, "f", Gensim(), "word2vec", outcomes) == ["flaky"]
+    assert runs == [["flaky", "broken"], ["broken"], ["broken"]]
+    assert [bool(outcome.failure) for outcome in outcomes.values()] == [False, True, True]
 
 
 THEIR_TESTS = """

@@ -37,8 +37,8 @@ def test_an_error_in_the_subject_fails_its_finding_and_the_run_goes_on(little):
         def ngrams(self, words, min_n, max_n):
             raise IndexError("off the end")
 
-    report = validate(Broken(), little, ["ngrams", "interface"])
-    assert statuses(report) == {"ngrams/grid": "failed", "interface/probes": "passed"}
+    report = validate(Broken(), little, ["ngrams", "vocabulary"])
+    assert [check.status for check in report.checks] == [Status.FAILED, Status.PASSED]
     assert report.findings[0].counter_example == "raised IndexError: off the end"
 
 

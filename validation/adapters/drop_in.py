@@ -5,19 +5,26 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from gensim.models.doc2vec import TaggedDocument
 
 from ..protocol import Model, Sentences, Settings, Subject, Unsupported
 from ..weights import Floats, Weights
 
 
 class DropInModel(Model):
-    """A model with gensim's attributes: a FastText or a Word2Vec."""
+    """A model with gensim's attributes: a FastText, a Word2Vec or a Doc2Vec."""
 
     def __init__(self, model: Any, api: Any) -> None:
         self.model, self.api = model, api
 
     def vectors(self, words: Sequence[str]) -> Floats:
         return np.array([self.model.wv[word] for word in words])
+
+    def document_vectors(self, numbers: Sequence[int]) -> Floats:
+        return np.array([self.model.dv[number] for number in numbers])
+
+    def infer(self, sentences: Sentences) -> Floats:
+        return np.array([self.model.infer_vector(words) for words in sentences])
 
     def weights(self) -> Weights:
         model, wv = self.model, self.model.wv
@@ -36,13 +43,13 @@ class DropInModel(Model):
         )
 
     def save(self, path: Path) -> None:
-        _member(self.api, "save_facebook_model")(self.model, str(path))
+        member(self.api, "save_facebook_model")(self.model, str(path))
 
 
 class DropIn(Subject):
     """Override gensim_api() to return a module with `FastText`.
 
-    `Word2Vec`, `load_facebook_model` and `save_facebook_model` are used where it has them.
+    `Word2Vec`, `Doc2Vec`, `load_facebook_model` and `save_facebook_model` are used if it has them.
     """
 
     model_class = DropInModel
@@ -58,16 +65,20 @@ class DropIn(Subject):
         return self.wrap(self.gensim_api().FastText(sentences, **settings))
 
     def train_word2vec(self, sentences: Sentences, settings: Settings) -> DropInModel:
-        return self.wrap(_member(self.gensim_api(), "Word2Vec")(sentences, **settings))
+        return self.wrap(member(self.gensim_api(), "Word2Vec")(sentences, **settings))
+
+    def train_doc2vec(self, sentences: Sentences, settings: Settings) -> DropInModel:
+        documents = [TaggedDocument(words, [number]) for number, words in enumerate(sentences)]
+        return self.wrap(member(self.gensim_api(), "Doc2Vec")(documents, **settings))
 
     def load(self, path: Path) -> DropInModel:
-        return self.wrap(_member(self.gensim_api(), "load_facebook_model")(str(path)))
+        return self.wrap(member(self.gensim_api(), "load_facebook_model")(str(path)))
 
     def wrap(self, model: Any) -> DropInModel:
         return self.model_class(model, self.gensim_api())
 
 
-def _member(api: Any, name: str) -> Any:
+def member(api: Any, name: str) -> Any:
     if not hasattr(api, name):
         raise Unsupported(f"the subject has no {name}")
     return getattr(api, name)

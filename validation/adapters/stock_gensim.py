@@ -9,7 +9,7 @@ import numpy as np
 
 from ..protocol import Replay, Sentences, Settings
 from ..reference import gensim_schedule
-from ..stock import fasttext
+from ..stock import models
 from .drop_in import DropIn, DropInModel
 
 
@@ -20,26 +20,16 @@ class Gensim(DropIn):
     differences = Path(__file__).with_name("stock_gensim.json")
 
     def gensim_api(self) -> Any:
-        return fasttext  # it imports Word2Vec too
+        return models
 
     def from_gensim(self, model: Any) -> DropInModel:
         return self.wrap(model)
 
     def ngrams(self, words: Sequence[str], min_n: int, max_n: int) -> list[list[bytes]]:
-        return [fasttext.compute_ngrams_bytes(word, min_n, max_n) for word in words]
+        return [models.compute_ngrams_bytes(word, min_n, max_n) for word in words]
 
     def buckets(self, ngrams: Sequence[str], bucket: int) -> list[int]:
-        return [fasttext.ft_hash_bytes(ngram.encode()) % bucket for ngram in ngrams]
-
-    def train_with_own_ties(self, sentences: Sentences, settings: Settings) -> DropInModel:
-        """Train as usual, but let the seed also order the words of equal count.
-
-        That order shapes the Huffman tree, which no two implementations need share.
-        """
-        order = np.random.default_rng(settings["seed"]).permutation(len(sentences))
-        built = self.build([sentences[at] for at in order], settings)
-        built.model.train(sentences, total_examples=len(sentences), epochs=built.model.epochs)
-        return built
+        return [models.ft_hash_bytes(ngram.encode()) % bucket for ngram in ngrams]
 
     def build_at_random(self, sentences: Sentences, settings: Settings) -> DropInModel:
         """A model with no zero in any table, so that every row shows in what is computed."""

@@ -35,6 +35,7 @@ class HeldSchedule:
     settings: Settings
     max_uses: int  # occurrences that share one held vector
     max_inputs: int
+    seen: float  # by each input, of what those before it did to the targets
 
     def __call__(self, trainer: Trainer) -> None:
         for words, centres in self.blocks:
@@ -91,11 +92,10 @@ class HeldSchedule:
             raise ValueError(f"the draws for word {word} do not fit the settings: {centre}")
 
     def _skip_gram(self, trainer: Trainer, inputs: list[Input], centre: Centre) -> None:
-        step = self.settings["alpha"] * (2 if self.settings["hs"] else 1)
-        seen = 1 / 64 if trainer.sum_rule else min(max((0.05 / step) ** 2, 1 / 64), 1)
         for start in range(0, len(inputs), self.max_inputs):
             for targets in centre.steps:
-                trainer.step(inputs[start : start + self.max_inputs], targets, centre.alpha, seen)
+                batch = inputs[start : start + self.max_inputs]
+                trainer.step(batch, targets, centre.alpha, self.seen)
 
     def _cbow(self, trainer: Trainer, words: list[Input], rows: list[int], centre: Centre) -> None:
         total = np.array(rows) @ np.array([word.vector for word in words])

@@ -1,1 +1,1 @@
-"""A report as a table on the terminal, or as one HTML page."""
+"""Reports for people: a document, laid out on the terminal or as one HTML page."""

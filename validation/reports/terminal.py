@@ -1,63 +1,44 @@
-"""The report as a table."""
+"""A document on the terminal."""
 
 from rich import box
+from rich import table as tables
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
-from ..report import Report
-from ..results import Status
-from . import wording
+from .document import Cell, Document, Table, printable
 
-_STYLES = {
-    Status.PASSED: "green",
-    Status.FAILED: "bold red",
-    Status.DECLARED: "yellow",
-    Status.SKIPPED: "dim",
-    Status.MEASURED: "cyan",
-}
+_STYLES = {"": "", "good": "green", "bad": "bold red", "notable": "yellow", "quiet": "dim"}
 
 
-def print_report(report: Report, console: Console) -> None:
-    def say(label: str, text: object, style: str = "bold") -> None:
-        console.print(
-            Text.assemble((wording.printable(label), style), " ", wording.printable(text))
-        )
-
-    for key in ("subject", "corpus", "file", "gensim"):
-        if key in report.about:
-            say(f"{key}:", report.about[key])
-    if settings := [f"{key}={value}" for key, value in wording.settings(report.settings).items()]:
-        say("settings:", " ".join(settings))
-    console.print(_table(report))
-    for finding in report.findings:
-        if finding.note:
-            say(f"{finding.name}:", finding.note, _STYLES[finding.status])
-    for check in report.checks:
-        for name, schedule in check.details.get("schedules", {}).items():
-            say(f"The schedule of {name}:", schedule or "not stated", "cyan")
-    ran = {finding.name for finding in report.findings if finding.declared}
-    if declared := [each.title for each in report.differences if ran & each.seen.keys()]:
-        console.print("\nDeclared differences from gensim:", style=_STYLES[Status.DECLARED])
-        for title in declared:
-            say(" -", title, "")
-    if report.costs:
-        costs = (f"{measured['trainer']} {wording.cost(measured)}" for measured in report.costs)
-        console.print()
-        say(f"One {report.costs[0]['mode']} training:", "; ".join(costs))
-    console.print()
-    for finding in report.findings:
-        if finding.failures:
-            say(f"{finding.name} failed.", wording.counter_example(finding), _STYLES[Status.FAILED])
-    say(report.verdict, "", "bold green" if report.passed else "bold red")
+def print_document(document: Document, console: Console) -> None:
+    """The verdict comes first, and again last if the first has scrolled away."""
+    verdict = Text(printable(document.verdict), f"bold {_STYLES[document.tone]}")
+    with console.capture() as captured:
+        console.print(verdict)
+        for section in document.sections:
+            if not section.folded:
+                console.print(Text(f"\n{printable(section.title)}", "bold"))
+                for at, part in enumerate(section.parts):
+                    console.line(bool(at))
+                    console.print(Text(printable(part)) if isinstance(part, str) else _table(part))
+    lines = captured.get().splitlines()
+    console.file.write("".join(f"{line.rstrip()}\n" for line in lines))
+    if console.is_terminal and len(lines) > console.height:
+        console.print(Text("\n"), verdict, sep="")
 
 
-def _table(report: Report) -> Table:
-    table = Table("Check", "Result", box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    table.columns[0].overflow = "fold"
-    for heading in wording.FIGURE_HEADINGS:
-        table.add_column(heading, justify="right", no_wrap=True)
-    for finding in report.findings:
-        status = Text(finding.status.value, _STYLES[finding.status])
-        table.add_row(Text(finding.name), status, *wording.figures(finding))
-    return table
+def _table(table: Table) -> tables.Table:
+    shown = tables.Table(
+        box=box.SIMPLE_HEAD, show_header=bool(table.headings), show_edge=False, pad_edge=False
+    )
+    for column, heading in enumerate(table.headings or [""] * len(table.rows[0])):
+        shown.add_column(Text(printable(heading)), overflow="fold")
+        shown.columns[-1].justify = "right" if column in table.numbers else "left"
+    for cells in table.cells:
+        shown.add_row(*map(_cell, cells))
+    return shown
+
+
+def _cell(cell: Cell) -> Text:
+    notes = ((f"\n{printable(note)}", "dim") for note in cell.notes)
+    return Text.assemble((printable(cell.text), _STYLES[cell.tone]), *notes)
