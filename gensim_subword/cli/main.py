@@ -10,7 +10,9 @@ import click
 COMMANDS = {
     "train": "Train word vectors on a corpus.",
     "run": "Run a gensim program, unchanged, with our trainer.",
-    "validate": "Check an implementation against gensim's FastText.",
+    "experiment": "Try gensim and our trainer on your corpus and settings.",
+    "compare": "Show what changes from one model to another.",
+    "validate": "Check an implementation against gensim.",
     "nearest": "Show the nearest neighbours of words.",
     "explain": "Show where a word's vector comes from.",
     "sweep": "Compare n-gram ranges and bucket counts on a corpus.",

@@ -46,6 +46,18 @@ class Scorer:
             result = self._typos(rows) if questions.kind == "typos" else self._analogies(rows)
         return Score(questions.name, questions.kind, result[0], len(rows), *result[1:])
 
+    def answerable(self, questions: QuestionSet) -> list[bool]:
+        """For each question, whether the model knows the words that it must know."""
+        index, found = self._wv.key_to_index, []
+        for row in questions.words:
+            places = [index.get(self._form(word), -1) for word in row]
+            if questions.kind == "typos":
+                found.append(places[0] < 0 <= places[1])
+            else:
+                limit = self._analogy_words if questions.kind == "analogies" else len(index)
+                found.append(all(0 <= place < limit for place in places))
+        return found
+
     def _similarity(
         self, pairs: list[list[str]], ratings: list[float]
     ) -> tuple[float | None, int, int, int]:
