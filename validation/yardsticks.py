@@ -74,7 +74,7 @@ class Yardsticks:
 
 def sit(name: str, trainings: Sequence[Training], seed: int, with_controls: bool) -> _Portraits:
     if hasattr(os, "nice"):
-        os.nice(10)  # the other checks run one after another, so they should not wait for a core
+        os.nice(5)  # the other checks run one after another, so they should not wait for a core
     peer, portraits = _OwnTies() if name == "gensim" else find_subject(name), {}
     for training in trainings:
         exam = training.exam
