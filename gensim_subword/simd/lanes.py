@@ -130,12 +130,6 @@ def multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
 
 
 @intrinsic
-def scaled(typing: Any, a: Any, b: Any) -> Any:
-    """`a * b`, for tuples too."""
-    return _lanewise(lambda builder, a, b: builder.fmul(a, b), a, b)
-
-
-@intrinsic
 def magnitude(typing: Any, a: Any) -> Any:
     return _lanewise(lambda builder, a: call(builder, "fabs", a), a)
 

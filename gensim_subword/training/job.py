@@ -138,7 +138,8 @@ def _negative_reuse(settings: Settings, subwords: bool) -> int:
 
     In skip-gram a whole window moves each target at once. In CBOW, one input does.
     """
-    running = settings.composition == "mean" or not subwords  # or inputs see no running targets
+    # Under the sum rule, inputs see no running targets.
+    running = settings.composition == "mean" or not subwords
     windows = (WINDOW_REUSE if running else REUSE) / max(relative_step(settings), 1) ** 2
     reuse = windows if settings.sg else REUSE
     return 2 ** int(math.log2(max(reuse, 1)))
@@ -209,7 +210,9 @@ def _objective(state: ModelState, indexes: Ints, noise: Noise) -> Objective:
         settings.shrink_windows and not settings.concatenates,
         settings.negative,
         # One tag meets every centre's negatives, so using a set again would only add to its noise.
-        _negative_reuse(settings, len(state.inputs.table.data) > 0) if state.documents is None else 1,
+        _negative_reuse(settings, len(state.inputs.table.data) > 0)
+        if state.documents is None
+        else 1,
         indexes.astype(np.uint32),
         noise.aliases,
         *paths,

@@ -14,8 +14,6 @@ from . import tuning
 from .job import Job, relative_step
 from .schedule import Schedule
 
-LEAST_SEEN = 1 / 64  # any less, and the changes would be lost in the targets' rounding
-
 
 def bounded(job: Job, schedule: Schedule) -> Job:
     """The job, with the steps that are safe under this schedule. Its rates are lowered in place."""
@@ -68,9 +66,9 @@ def _share_seen(job: Job) -> float:
         # A word also moves with the others of its window, through the rows that they share.
         step *= 1 + tuning.MINIBATCH * _coupling(job)
         if settings.composition == "sum":  # it moves by all its rows, and gensim has no such rule
-            return LEAST_SEEN
+            return 0.0
     step *= tuning.LONG_STEP**0.5 if settings.hs else 1
-    return min(max((tuning.RUNNING_ALPHA / step) ** 2, LEAST_SEEN), 1)
+    return min((tuning.RUNNING_ALPHA / step) ** 2, 1)
 
 
 def _coupling(job: Job) -> float:

@@ -14,7 +14,7 @@ from ..simd.addresses import (
     store_scores,
 )
 from ..simd.compiling import inlined, keep_loops_rolled
-from ..simd.lanes import LANES, Lanes, magnitude, multiply_add, scaled, weighted_sum, zero_scores
+from ..simd.lanes import LANES, Lanes, magnitude, multiply_add, weighted_sum, zero_scores
 from ..simd.logistic import logistic
 from ..simd.prefetch_queue import fetch_along
 from ..simd.rows import Targets, dot_products, for_each_target, zero_for_each_target
@@ -53,16 +53,22 @@ def _move(batch: Minibatch, size: int, targets: Targets, at: int, stop: int, bot
     the words of a window would not draw together, and graph walks would lose seven points.
     """
     keep_loops_rolled()
-    running = before = load_each(targets, at, stop)
-    changes = zero_for_each_target()
-    for i in range(size):
-        vector, errors = load(batch.inputs[i], at), for_each_target(batch.errors, i)
-        gradient = weighted_sum(errors, running)
-        store(batch.inputs[i], at, multiply_add(batch.rates[i], gradient, vector))
-        running = multiply_add(errors, vector * batch.share_seen, running)
-        if size == 1:  # as in CBOW, which so pays nothing for the running targets
-            changes = scaled(errors, vector)
-    if size > 1:
-        changes = scaled(batch.over_share_seen, multiply_add(-1.0, before, running))
+    before, changes = load_each(targets, at, stop), zero_for_each_target()
+    if size > 1 and batch.share_seen == 1:
+        running = before
+        for i in range(size):
+            vector, errors = load(batch.inputs[i], at), for_each_target(batch.errors, i)
+            gradient = weighted_sum(errors, running)
+            store(batch.inputs[i], at, multiply_add(batch.rates[i], gradient, vector))
+            running = multiply_add(errors, vector, running)
+        changes = multiply_add(-1.0, before, running)
+    else:  # the same for any share of the changes, which takes one more sum
+        for i in range(size):
+            vector, errors = load(batch.inputs[i], at), for_each_target(batch.errors, i)
+            gradient = weighted_sum(errors, before)
+            if i and batch.share_seen:
+                gradient = multiply_add(batch.share_seen, weighted_sum(errors, changes), gradient)
+            store(batch.inputs[i], at, multiply_add(batch.rates[i], gradient, vector))
+            changes = multiply_add(errors, vector, changes)
     if both:
         add_to_each(targets, at, stop, changes)

@@ -27,7 +27,6 @@ class Minibatch(NamedTuple):
     errors: Floats  # for each input and each target
     width: int
     share_seen: np.float32  # of the changes that earlier inputs made to the targets
-    over_share_seen: np.float32
     queue: Ints  # of rows to prefetch along the way
 
 
@@ -57,7 +56,7 @@ class Task(NamedTuple):
 
 def new_task(job: Job, block_length: int) -> Task:
     network, plan = job.network, new_plan(job, block_length)
-    size, seen = len(plan.words), job.share_seen
+    size = len(plan.words)
     concatenated = network.output_width // network.width + 1
     # DM's ring of slots is a power of two, and so up to twice as long as a plan.
     slots = size if job.documents is None else max(2 * size, MINIBATCH, concatenated)
@@ -78,8 +77,7 @@ def new_task(job: Job, block_length: int) -> Task:
             rates=np.zeros(MINIBATCH + CACHE_LINE, np.float32),
             errors=aligned_zeros(MINIBATCH, SCORE_LANES),
             width=network.output_width,
-            share_seen=np.float32(seen),
-            over_share_seen=np.float32(1 / seen),
+            share_seen=np.float32(job.share_seen),
             queue=new_queue(network.width),
         ),
     )

@@ -165,7 +165,14 @@ class Queries(gensim.models.KeyedVectors):
                 key, weight = (item, sign) if isinstance(item, (*_KEYS, np.ndarray)) else item[:2]
                 keys.append(key)
                 weights.append(weight)
-        query = self.get_mean_vector(keys, weights, True, True, False)
+        # As in gensim, a word and its own unit vector must give the same bits.
+        self.fill_norms()
+        places = [-1 if isinstance(key, np.ndarray) else self.get_index(key, -1) for key in keys]
+        units = [
+            self.get_vector(key, True) if at >= 0 and self.norms[at] else key
+            for key, at in zip(keys, places, strict=True)
+        ]
+        query = self.get_mean_vector(units, weights, True, True, False)
         if not np.count_nonzero(query):
             for key in keys:
                 self._require_direction(key)

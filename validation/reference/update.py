@@ -87,10 +87,8 @@ class Trainer:
             changes += error[:, None] * each.vector
             target_slack += alpha * float(each.vector @ each.vector) ** 0.5
             each.push(gradient, input_slack)
-        # A change that is kept scaled inside the running target has its roundings scaled back too.
-        terms = len(inputs) / seen if len(inputs) > 1 else 1
         for (table, row, _), change in zip(targets, changes, strict=True):
-            self._write(table, row, change, target_slack, terms)
+            self._write(table, row, change, target_slack, len(inputs))
 
     def add(self, word: int, source: Input, share: float = 1.0) -> None:
         """Add what an input is owed to every row of a word, once for each time the row occurs."""
@@ -100,7 +98,7 @@ class Trainer:
             self._write("bucket", bucket, *update)
 
     def _write(
-        self, table: str, row: int, change: Floats | float, slack: float, terms: float
+        self, table: str, row: int, change: Floats | float, slack: float, terms: int
     ) -> None:
         self._tables[table][row] += change
         self.slack[table][row] += slack
