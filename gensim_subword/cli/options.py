@@ -41,7 +41,7 @@ _FLAGS: dict[str, tuple[Any, str]] = {
     "whole_word_ngram": (_SWITCH, "1 counts a short <word> among its own n-grams."),
     "reproducible": (_SWITCH, "1 gives the same bits with any number of workers."),
     "encoding": (str, "The corpus's text encoding."),
-    "tokenizer": (click.Choice(list(TOKENIZERS)), "'words' lower-cases and splits raw prose."),
+    "tokenizer": (click.Choice(list(TOKENIZERS)), "'prose' lower-cases and splits raw text."),
 }
 
 

@@ -12,6 +12,7 @@ from typing import Any
 import click
 
 from ..corpus.records import Records
+from ..corpus.segmentation import punctuated_word
 from ..errors import NothingToLearnError
 from ..evaluation.examples import shipped_file
 from ..files import check_writable
@@ -23,14 +24,15 @@ from ..models.run import why_nothing_learned
 from .clusters import cluster_client, cluster_flags, train_on_cluster, wants_cluster
 from .notes import showing_warnings
 from .options import format_flag, given_settings, settings_flags, size_of
+from .queries import warn
 from .reading import reading_flags, records_in
 
-# fastText's own defaults. gensim's leave every word of a book pointing the same way.
-_PROSE: dict[str, Any] = {"tokenizer": "words", "sg": 1, "alpha": 0.05, "sample": 1e-4}
-# In a book, shared trigrams outweigh context, and make "vain" a neighbour of "captain".
-_PROSE_REACH = {"window": 10, "min_n": 4}
-_ENOUGH_WORDS = 5_000_000  # over all epochs
+_PROSE: dict[str, Any] = {
+    "tokenizer": "prose", "sg": 1, "alpha": 0.04, "sample": 2e-4, "negative": 15, "max_n": 5,
+}  # fmt: skip
 _FEWEST_EPOCHS, _MOST_EPOCHS = 5, 40
+_EPOCHS_AT_A_MILLION_WORDS = 10
+_ENOUGH_WORDS = 5_000_000  # over all epochs
 
 _EXAMPLE_CORPUS = "lee_background.cor"
 _EXAMPLE_WORDS = {"cricket": "known", "afganistan": "misspelt, never seen"}
@@ -43,8 +45,8 @@ _EXAMPLE_WORDS = {"cricket": "known", "afganistan": "misspelt, never seen"}
 @click.option(
     "--prose",
     is_flag=True,
-    help="The text is raw prose: short for --tokenizer words --sg --alpha 0.05 --sample 0.0001 "
-    f"--window 10 --min-n 4, with up to {_MOST_EPOCHS} epochs for a short text.",
+    help="The text is raw prose: short for --tokenizer prose --sg --alpha 0.04 --sample 0.0002 "
+    f"--negative 15 --max-n 5, with {_FEWEST_EPOCHS} to {_MOST_EPOCHS} epochs by the text's size.",
 )
 @click.option(
     "--checkpoint",
@@ -98,8 +100,8 @@ def command(
     chosen = OURS if output is None else format_named(output, format_name)
 
     given, started = given_settings(options), time.perf_counter()
-    settings = _with_prose_defaults(given, prose) if prose or not corpus else given
     prose = prose or not corpus
+    settings = _with_prose_defaults(given) if prose else given
     names = corpus or [shipped_file(_EXAMPLE_CORPUS)]
     files = records_in(names, reading, settings.get("encoding", reading.codec))
     with showing_warnings(), ExitStack() as running:
@@ -120,6 +122,8 @@ def command(
         if output is not None:
             _save(model, output, chosen)
 
+    if wants_cluster(scheduler, local_cluster):
+        _warn_if_raw(model)
     tokens = model.corpus_total_words
     click.echo(
         f"Trained {len(model.wv):,} words on {tokens:,} tokens, {model.epochs} epochs "
@@ -151,11 +155,27 @@ def _save(model: FastText, output: Path, chosen: Format) -> None:
         raise
 
 
-def _with_prose_defaults(given: dict[str, Any], with_reach: bool) -> dict[str, Any]:
-    settings = _PROSE | (_PROSE_REACH if with_reach else {})
-    if "max_n" in given:  # a range is the caller's as a whole, so that it cannot come out empty
-        settings.pop("min_n", None)
+def _with_prose_defaults(given: dict[str, Any]) -> dict[str, Any]:
+    settings = dict(_PROSE)
+    if "min_n" in given:  # a range is the caller's as a whole, so that it cannot come out empty
+        del settings["max_n"]
     return settings | given
+
+
+def _epochs_for(words: int) -> int:
+    """Too few leave a book's words all pointing one way. Too many cost it what spelling says."""
+    epochs = round(_EPOCHS_AT_A_MILLION_WORDS * (1e6 / max(words, 1)) ** 0.4)
+    return min(max(epochs, _FEWEST_EPOCHS), _MOST_EPOCHS)
+
+
+def _warn_if_raw(model: FastText) -> None:
+    state = model.to_state()
+    example = punctuated_word(state.vocabulary.words, state.vocabulary.counts)
+    if example and state.settings.tokenizer is None:
+        warn(
+            f"the text looks untokenised: {example!r} counts as a word, punctuation and all. "
+            "Add --prose for raw text, or --tokenizer whitespace if this is meant."
+        )
 
 
 def _train_here(
@@ -170,9 +190,8 @@ def _train_here(
     store = Checkpoint(checkpoint) if checkpoint else None
     model.build_vocab(corpus_file=files)  # it keeps what it has read for `train`
     if prose and "epochs" not in settings:
-        model.epochs = min(
-            max(_ENOUGH_WORDS // (model.corpus_total_words + 1), _FEWEST_EPOCHS), _MOST_EPOCHS
-        )
+        model.epochs = _epochs_for(model.corpus_total_words)
+    _warn_if_raw(model)
 
     if pretrained is not None and not (store and store.mark):
         found = model.use_pretrained(pretrained, freeze)

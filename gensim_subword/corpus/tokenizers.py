@@ -47,6 +47,39 @@ def words(text: str) -> list[str]:
     return cased_words(text.lower())
 
 
+_PROSE_CHARACTERS = _WordCharacters({ord(c): ord(c) for c in "'.,+#"} | {ord("\u2019"): ord("'")})
+_ASCII_PROSE = "".join(map(chr, range(128))).lower().translate(_PROSE_CHARACTERS).encode() * 2
+_STRAY_MARK = re.compile(
+    r"""['.,+\#](?!
+        (?<=\d[.,])\d                                          # 3.14 and 1,000
+        | (?<=[^\s'.,+\#_]')(?!s\b)[^\W\d_]                    # don't, but not whale's,
+          (?<!\b[cdjlmnst]'[aeiouyhà-ü])(?<!qu'.)(?<!ll'[aeiouh])  # l'eau, qu'il or dell'anno
+        | s\b((?<=\b(it|he)'s)|(?<=\b(she|who|how|let)'s)
+            |(?<=\b(that|what|here)'s)|(?<=\b[tw]here's))      # these are no possessives
+        | (?<=[a-z]\+)\+(?![^\W\d]|\+) | (?<=[a-z]\+\+)(?![^\W\d]|\+)  # c++ and c++11
+        | (?<=[a-z]\#)(?![\w\#])                               # c#
+    )""",
+    re.VERBOSE,
+)
+
+
+def spaced_prose(text: str) -> str:
+    """The tokens of `prose`, with runs of spaces between them."""
+    if text.isascii() and "_" not in text:
+        return _STRAY_MARK.sub(" ", text.encode().translate(_ASCII_PROSE).decode())
+    text = text.lower().translate(_PROSE_CHARACTERS)
+    return " ".join(_WORD.findall(_STRAY_MARK.sub(" ", unicodedata.normalize("NFC", text))))
+
+
+def prose(text: str) -> list[str]:
+    """Like `words`, but contractions, numbers and the names of languages stay whole.
+
+    >>> prose("Don’t round 3.14 in C++ or C#.")
+    ["don't", 'round', '3.14', 'in', 'c++', 'or', 'c#']
+    """
+    return spaced_prose(text).split()
+
+
 def token_trigrams(tokens: Iterable[str]) -> list[str]:
     """Return each token's runs of three characters. Trigrams come back as they are."""
     return [token[i : i + 3] for token in tokens for i in range(max(len(token) - 2, 1))]
@@ -66,6 +99,7 @@ letter_trigrams.__module__ = "gensim_subword"  # its public path, for pickles
 TOKENIZERS: dict[str, Tokenizer] = {
     "whitespace": str.split,
     "words": words,
+    "prose": prose,
     "trigrams": letter_trigrams,
 }
 

@@ -27,7 +27,7 @@ class FastText(Word2Vec, gensim.models.FastText):
     whole_word_ngram: whether a short `<word>` is one of its own n-grams.
     reproducible: one seed gives the same bits with any number of workers, more slowly.
     encoding: of `corpus_file`.
-    tokenizer: "whitespace", "words" or "trigrams"; splits files and strings, and is remembered.
+    tokenizer: "prose", "words", "whitespace" or "trigrams"; splits strings, and is remembered.
     progress: True shows a bar on stderr; a function is called with each `Progress`.
     checkpoint: a file that training writes now and then, and resumes from if it exists.
     """

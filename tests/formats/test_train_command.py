@@ -51,18 +51,32 @@ def test_with_no_corpus_it_shows_sensible_neighbours(command):
 
 
 def test_prose_is_tokenised_and_the_model_remembers(command):
-    Path("prose").write_bytes("\ufeff“Call me Ishmael,” he said.\r\n".encode() * 9)
+    Path("prose").write_bytes("\ufeff“Don’t call me Ishmael,” he said.\r\n".encode() * 9)
     assert command("train", "prose", "--prose", "--sample", 0, "-o", "model")[0] == 0
     model = load("model")
-    assert set(model.wv.index_to_key) == {"call", "me", "ishmael", "he", "said"}
+    assert set(model.wv.index_to_key) == {"don't", "call", "me", "ishmael", "he", "said"}
     assert (model.sg, model.epochs) == (1, 40)
     got, expected = (model.wv.get_sentence_vector(s) for s in ("ISHMAEL, me!", ["ishmael", "me"]))
     assert np.array_equal(got, expected)
 
 
+@pytest.mark.parametrize(
+    ("line", "flags", "warned"),
+    [
+        ("Call me Ishmael, he said.", [], True),
+        ("Call me Ishmael , he said .", [], False),
+        ("Call me Ishmael, he said.", ["--tokenizer", "whitespace"], False),
+    ],
+)
+def test_text_that_looks_untokenised_is_pointed_out(command, line, flags, warned):
+    Path("prose").write_text(f"{line}\n" * 9)
+    status, said = command("train", "prose", "--sample", 0, "-o", "model", *SMALL, *flags)
+    assert status == 0 and ("looks untokenised: 'Ishmael,'" in said) == warned
+
+
 def test_prose_never_empties_the_callers_range_of_ngrams(command):
-    command("train", "text", "--prose", "--max-n", 3, "-o", "model", *SMALL)
-    assert "governmint" in load("model").wv
+    command("train", "text", "--prose", "--min-n", 6, "-o", "model", *SMALL)
+    assert load("model").wv["governmint"].any()
 
 
 def test_a_frozen_pretrained_start_saved_in_another_format(command):

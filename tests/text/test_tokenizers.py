@@ -55,3 +55,32 @@ def test_trigrams_of_trigrams_are_the_same(text):
 
 def test_whitespace_keeps_case_and_punctuation():
     assert TOKENIZERS["whitespace"]("Hi,\tthere!\n") == ["Hi,", "there!"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Don't round 3.14 in C++ or C#.", "don't round 3.14 in c++ or c#"),
+        ("We’ll pay £1,000.50, O’Brien; it’s C++11!", "we'll pay 1,000.50 o'brien it's c++11"),
+        (
+            "the whale's 'white' _hump_, the whales' end.Next",
+            "the whale s white hump the whales end next",
+        ),
+        ("L'eau qu'il boit dell'anno", "l eau qu il boit dell anno"),
+        ("a+b x++y +++ issue#12 #tag 5.x a,b", "a b x y issue 12 tag 5 x a b"),
+        ("Cafe\u0301 п'ять हिन्दी।", "café п'ять हिन्दी"),
+        ("... '' \0", ""),
+    ],
+)
+def test_prose(text, expected):
+    assert TOKENIZERS["prose"](text) == expected.split()
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.text("acls19 '.,+#-\n"))
+def test_prose_cuts_ascii_as_it_cuts_other_text(text):
+    assert TOKENIZERS["prose"](text + " é") == [*TOKENIZERS["prose"](text), "é"]
+
+
+def test_models_that_were_trained_with_words_keep_its_rule():
+    assert words("Don't round 3.14 in C++") == ["don", "t", "round", "3", "14", "in", "c"]
