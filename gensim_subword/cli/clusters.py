@@ -79,6 +79,7 @@ def embed_on_cluster(
         files = done.partitions - done.skipped
         written = f"{done.rows:,} rows in {files:,} {'file' if files == 1 else 'files'}"
         click.echo(f"Wrote {written} to {output}{earlier}", err=True)
+        click.echo(f"{done.tally}.".capitalize(), err=True)
 
 
 @contextmanager

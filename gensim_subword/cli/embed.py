@@ -19,6 +19,7 @@ from ..text.encoder import TextEncoder
 from ..text.inputs import Text
 from ..text.sinks import choose_writer
 from ..text.stop_words import StopWords
+from ..text.tally import Tally
 from ..text.weighting import METHODS
 from .clusters import cluster_flags, embed_on_cluster, wants_cluster
 from .notes import showing_warnings
@@ -39,6 +40,13 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 )
 @click.option("--encoding", default="utf-8-sig", help="The encoding of TEXTS.  [default: UTF-8]")
 @click.option("--method", type=click.Choice(METHODS), default="sif", show_default=True)
+@click.option(
+    "--fit",
+    type=click.Path(exists=True, path_type=Path),
+    help="The texts that hybrid takes its weights from. For queries, name the documents.  "
+    "[default: TEXTS]",
+)
+@click.option("--fit-column", metavar="NAME", help="The column of --fit.  [default: --column]")
 @click.option(
     "--stop-words",
     metavar="english|none|N|FILE",
@@ -61,6 +69,8 @@ def command(
     reading: Records,
     encoding: str,
     method: str,
+    fit: Path | None,
+    fit_column: str | None,
     stop_words: str | None,
     tokenizer: str | None,
     workers: int,
@@ -76,17 +86,26 @@ def command(
     cluster, the output keeps Parquet's columns.
     """
     reading = replace(reading, source=texts, encoding=encoding)
+    if (fit and method != "hybrid") or (fit_column and not fit):
+        raise click.UsageError("--fit needs --method hybrid, and --fit-column needs --fit")
+    fit_on = _fit_records(reading, texts, fit, fit_column) if method == "hybrid" else ()
 
     def open_encoder() -> TextEncoder:
         wv, words = load_model(model, allow_pickle).wv, _stop_words(stop_words)
-        return TextEncoder(wv, method, stop_words=words, tokenizer=tokenizer, workers=workers).fit()
+        encoder = TextEncoder(wv, method, stop_words=words, tokenizer=tokenizer, workers=workers)
+        encoder.fit(fit_on)
+        if method == "hybrid" and not fit and not quiet:
+            click.echo(
+                f"To compare other texts with these, embed them with --fit {texts}", err=True
+            )
+        return encoder
 
     if wants_cluster(scheduler, local_cluster):
         embed_on_cluster(scheduler, local_cluster, open_encoder(), reading, output, quiet)
         return
     write = choose_writer(output)
     check_writable(output)
-    if output.exists() and (output.samefile(texts) or output.samefile(model)):
+    if output.exists() and any(map(output.samefile, (texts, model, fit or texts))):
         raise ValueError(f"writing {output} would replace an input; choose another name")
     if output.resolve().is_relative_to(texts.resolve()):
         raise ValueError(f"the output {output} must lie outside the input {texts}")
@@ -96,19 +115,32 @@ def command(
     batches = chain([next(batches, [])], batches)
 
     encoder = open_encoder()
-    wv = encoder.wv
-    tally = _Tally(quiet, count_rows(files))
-    with replacing(output) as temporary, tally.progress:
-        write(temporary, tally.encode(encoder, batches), wv.vector_size)
+    counter = _Counter(quiet, count_rows(files))
+    with replacing(output) as temporary, counter.progress:
+        write(temporary, counter.encode(encoder, batches), encoder.vector_size)
     if not quiet:
-        click.echo(f"Wrote {tally.rows:,} rows of {wv.vector_size} to {output}", err=True)
-    if tally.empty:
+        click.echo(f"Wrote {counter.rows:,} rows of {encoder.vector_size} to {output}", err=True)
+        click.echo(f"{counter.tokens}.".capitalize(), err=True)
+    counter.tokens.warn_if_many()
+    if counter.empty:
         click.echo(
-            f"warning: {tally.empty:,} of {tally.rows:,} rows had no usable word and are zero "
-            f"(counting from 0: {', '.join(map(str, tally.first_empty))}"
-            f"{', ...' if tally.empty > len(tally.first_empty) else ''})",
+            f"warning: {counter.empty:,} of {counter.rows:,} rows had no usable word and are zero "
+            f"(counting from 0: {', '.join(map(str, counter.first_empty))}"
+            f"{', ...' if counter.empty > len(counter.first_empty) else ''})",
             err=True,
         )
+
+
+def _fit_records(reading: Records, texts: Path, fit: Path | None, column: str | None) -> Records:
+    """A file of the same kind as TEXTS is read with the same flags."""
+    source = fit or texts
+    if source.samefile(texts) and not (texts.is_file() or texts.is_dir()):
+        raise ValueError(f"hybrid would read {texts} twice; save it as a file, or use --fit FILE")
+    files = in_order_of_parts(source)
+    kind_of = Records(()).format_of
+    if fit and kind_of(files[0]) != kind_of(in_order_of_parts(texts)[0]):
+        return Records(files, column, encoding=reading.encoding)
+    return replace(reading, source=files, column=column or reading.column)
 
 
 def _stop_words(choice: str | None) -> StopWords:
@@ -124,11 +156,12 @@ def _stop_words(choice: str | None) -> StopWords:
         return file.read().replace(",", " ").split()
 
 
-class _Tally:
+class _Counter:
     """Counts rows as they are encoded, and shows the count."""
 
     def __init__(self, quiet: bool, total: int | None) -> None:
         self.rows = self.empty = 0
+        self.tokens = Tally()
         self.first_empty: list[int] = []
         console = Console(stderr=True)
         self.progress = Progress(
@@ -143,7 +176,8 @@ class _Tally:
 
     def encode(self, encoder: TextEncoder, batches: Iterable[list[Text]]) -> Iterator[Floats]:
         for batch in batches:
-            vectors, empty = encoder.encode(batch)
+            vectors, empty = encoding = encoder.encode(batch)
+            self.tokens += encoding.tally
             self.first_empty += (self.rows + empty[: 5 - len(self.first_empty)]).tolist()
             self.rows += len(vectors)
             self.empty += len(empty)

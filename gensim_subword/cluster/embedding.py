@@ -32,6 +32,7 @@ from ..corpus.tables import check_holds_text, find_column
 from ..files import PathLike, replacing
 from ..keyed.tables import ngram_table_of
 from ..text.encoder import TextEncoder
+from ..text.tally import Tallied, Tally
 from .connection import connected, live_workers
 from .partitions import TEXT_COLUMN, Frame, Lines, Partition, partition_files
 
@@ -42,13 +43,23 @@ _UNFINISHED = re.compile(r"\.[0-9a-f]+\." + _PART.pattern)
 _COMPLETE = "_SUCCESS"
 
 
-class Embedded(NamedTuple):
-    """What one run did. Rows of partitions that were already there are not counted."""
-
+class _Counts(NamedTuple):
     partitions: int
     skipped: int
     rows: int
     empty: int  # rows with no usable word, whose vectors are zero
+
+
+class Embedded(_Counts, Tallied):
+    """What one run did. Rows and tokens of partitions that were already there are not counted."""
+
+
+class _Written(NamedTuple):
+    number: int
+    name: str
+    rows: int
+    empty: int
+    tally: Tally
 
 
 class _Job(NamedTuple):
@@ -95,9 +106,10 @@ def embed(
             raise FileNotFoundError(f"a worker cannot find {folder}; they all need it at that path")
         names = _already_done(client, job, partitions)
         missing = [number for number in range(len(partitions)) if number not in names]
-        rows = empty = 0
-        for number, name, written, zero in _write_all(client, job, encoder, partitions, missing):
-            names[number], rows, empty = name, rows + written, empty + zero
+        rows, empty, tally = 0, 0, Tally()
+        for part in _write_all(client, job, encoder, partitions, missing):
+            names[part.number] = part.name
+            rows, empty, tally = rows + part.rows, empty + part.empty, tally + part.tally
             if progress is not None:
                 progress(len(names), len(partitions))
         _check_written(folder, set(names.values()))
@@ -105,7 +117,8 @@ def embed(
     _mark_complete(folder)
     if empty:
         logger.warning("%d of %d texts have no usable word, so their rows are zero", empty, rows)
-    return Embedded(len(partitions), len(partitions) - len(missing), rows, empty)
+    tally.warn_if_many()
+    return Embedded(len(partitions), len(partitions) - len(missing), rows, empty).with_tally(tally)
 
 
 def _partitions(
@@ -140,7 +153,7 @@ def _digest_of(encoder: TextEncoder, *facts: object) -> str:
     cutting = [getattr(wv, name, None) for name in ("tokenizer", "owned_pieces_only")]
     cutting += [repr(table.ngrams), table.composition]
     options = {k: v for k, v in vars(encoder).items() if k != "wv" and not k.startswith("_")}
-    options.setdefault("component_", None)
+    options = {"component_": None, "counts_": None} | options
     digest.update(tokenize(cutting, options).encode())
     return digest.hexdigest()
 
@@ -160,7 +173,7 @@ def _already_done(client: Client, job: _Job, partitions: list[Any]) -> dict[int,
 
 def _write_all(
     client: Client, job: _Job, encoder: TextEncoder, partitions: list[Any], numbers: list[int]
-) -> Iterator[tuple[int, str, int, int]]:
+) -> Iterator[_Written]:
     if not numbers:
         return
     (shared,) = client.scatter([encoder], broadcast=True, hash=False)
@@ -189,13 +202,11 @@ def _name(job: _Job, number: int, partition: Partition) -> str:
     return f"part-{number:07d}-{digest[:16]}.parquet"
 
 
-def _write(
-    job: _Job, number: int, partition: Partition, encoder: TextEncoder
-) -> tuple[int, str, int, int]:
-    name, rows, empty = _name(job, number, partition), 0, 0
+def _write(job: _Job, number: int, partition: Partition, encoder: TextEncoder) -> _Written:
+    name, rows, empty, tally = _name(job, number, partition), 0, 0, Tally()
     tables = partition.tables()
     first = next(tables)
-    column, width = _text_column(first.schema, job), encoder.wv.vector_size
+    column, width = _text_column(first.schema, job), encoder.vector_size
     schema = first.schema.append(pa.field(job.vector_column, pa.list_(pa.float32(), width)))
     # Floats this varied gain nothing from a dictionary, from compression or from statistics.
     others = [leaf.name for leaf in first.schema]
@@ -203,11 +214,11 @@ def _write(
     options["compression"] = dict.fromkeys(others, "snappy")  # type: ignore[assignment]
     with replacing(job.folder / name) as path, pq.ParquetWriter(path, schema, **options) as writer:
         for table in filter(len, chain([first], tables)):
-            vectors, zero = encoder.encode(table[column])
+            vectors, zero = encoding = encoder.encode(table[column])
             added = pa.FixedSizeListArray.from_arrays(vectors.ravel(), width)
             writer.write_table(pa.table([*table.columns, added], schema=schema))
-            rows, empty = rows + len(table), empty + len(zero)
-    return number, name, rows, empty
+            rows, empty, tally = rows + len(table), empty + len(zero), tally + encoding.tally
+    return _Written(number, name, rows, empty, tally)
 
 
 def _text_column(schema: pa.Schema, job: _Job) -> str:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .kernels import cluster_words, compare_passages, project_to_sphere
+from .kernels import cluster_words, compare_passages
 from .lexicon import Bags, Lexicon
+from .whitening import Whitening
 
 # Chosen on Cranfield's odd-numbered queries and a quarter of the Lee pairs, which go unreported.
 SMOOTHING = 1e-2  # Milder than SIF's, since the stop words are gone.
@@ -17,7 +18,6 @@ CLOSENESS = 0.4  # The cosine with a set's centre at which a word joins it.
 SET_BONUS = 0.25  # A word's weight is multiplied by this power of its set's.
 
 _MOST_SETS = 256  # Keeps the time linear in the length of a book.
-_SAMPLE = 20_000  # The frequent words, from which the shape of the space is estimated.
 
 
 @dataclass(frozen=True)
@@ -31,21 +31,13 @@ class WordSets:
 class SetFinder:
     def __init__(self, lexicon: Lexicon, cutoff: float) -> None:
         self._lexicon, self._cutoff = lexicon, cutoff
-        # Word vectors crowd into a narrow cone, where all are close. Cosines tell topics apart once
-        # the cone is centred and its long axes are shortened. Short axes are noise, and stay short.
-        sample = lexicon.vectors[:_SAMPLE].astype(np.float64)
-        centre = sample.mean(axis=0)
-        sample -= centre
-        variances, axes = np.linalg.eigh(sample.T @ sample / len(sample))
-        stretch = (variances + (variances.mean() or 1)) ** -0.5
-        self._centre = centre.astype(np.float32)
-        self._whitening = np.ascontiguousarray(axes * stretch, np.float32)
+        self._whitening = Whitening(lexicon.vectors)
 
     def find(self, tokens: Bags) -> WordSets:
         useful = np.flatnonzero(tokens.weights)
         tokens = tokens.select(useful, tokens.weights[useful])
         distinct, rows = np.unique(tokens.words, return_inverse=True)
-        directions = self._directions(self._lexicon.vectors_of(distinct, tokens))
+        directions = self._whitening.apply(self._lexicon.vectors_of(distinct, tokens), True)
 
         # One entry for each word of each text.
         owners = tokens.owners()
@@ -72,11 +64,6 @@ class SetFinder:
         shares = set_weights / heaviest[words.owners()]
         kept = np.flatnonzero(shares >= self._cutoff)
         return WordSets(words.select(kept, (words.weights * shares**SET_BONUS)[kept]), labels[kept])
-
-    def _directions(self, vectors: Floats) -> Floats:
-        directions = np.zeros_like(vectors)
-        project_to_sphere(vectors - self._centre, self._whitening, directions)
-        return directions
 
 
 def _fit_with_text(directions: Floats, rows: Ints, tokens: Bags) -> Floats:

@@ -11,10 +11,12 @@ from ..arrays import Floats, Ints
 from ..corpus.tokenizers import Tokenizer
 from ..machine import usable_cores
 from ..threads import in_batches
+from . import hybrid
 from .estimator import Transformer
 from .inputs import Text, Texts, as_texts
 from .stop_words import StopWords
 from .subwords import input_rows
+from .tally import Tallied, Tally
 from .weighting import Weighting
 
 logger = logging.getLogger(__name__)
@@ -22,11 +24,15 @@ logger = logging.getLogger(__name__)
 _SMALLEST_BATCH, _LARGEST_BATCH = 256, 2048  # Texts that a thread takes at once.
 
 
-class Encoding(NamedTuple):
+class _Rows(NamedTuple):
     vectors: Floats
     """A float32 row for each text."""
     empty: Ints
     """The positions of the texts with no usable word. Their rows are zero."""
+
+
+class Encoding(_Rows, Tallied):
+    """The pair `vectors, empty`. Its `skipped_share` is that of the tokens that had no vector."""
 
 
 class BagInputs(NamedTuple):
@@ -43,14 +49,15 @@ class TextEncoder(Transformer):
     Args:
         wv: This package's vectors, or any gensim `KeyedVectors`. They are shared, never copied.
         method: "sif" weighs rare words more. "average" weighs all alike. "dominant", for long and
-            noisy texts, averages the sets of related words that dominate each.
+            noisy texts, averages the sets of related words that dominate each. "hybrid", for
+            search and matching, joins meaning to spelling in 1,024 numbers, and needs `fit`.
         stop_words: Words to drop, "english", or how many of the model's most frequent words.
-            None drops the English ones for "dominant", and nothing otherwise.
+            None drops the English ones for "dominant", weighs them down for "hybrid", and drops
+            nothing otherwise.
         tokenizer: "words", "whitespace", "trigrams" or a function. None follows the model, or cuts
             strings into words if it does not say.
         smoothing: For "sif": a word of probability p weighs `smoothing / (smoothing + p)`.
         remove_component: Remove the direction that the texts given to `fit` have most in common.
-            Nothing else needs `fit`.
         set_cutoff: For "dominant": drop the sets that weigh less than this share of the heaviest.
         workers: Threads; -1 uses every core. The rows are the same for any number.
     """
@@ -79,20 +86,25 @@ class TextEncoder(Transformer):
         self.workers = workers
 
     def fit(self, texts: Texts = (), y: object = None) -> "TextEncoder":
-        """Read the model afresh and, if asked, learn the common component of `texts`."""
+        """Read the model afresh, and learn what `method` and `remove_component` need of `texts`."""
         self._cached: Weighting | None = None
         weighting = self._weighting()
+        if self.remove_component:
+            texts = as_texts(texts)
+        counts = hybrid.count(weighting.lexicon, texts) if self.method == "hybrid" else None
+        self.counts_: hybrid.Counts | None = counts
         self.component_: Floats | None = None
         if self.remove_component:
-            rows = self._averages(weighting, as_texts(texts)).astype(np.float64)
+            rows = self._rows(as_texts(texts))[0].astype(np.float64)
             if rows.any(axis=1).sum() < 2:
                 raise ValueError("remove_component=True needs at least two usable texts to fit on")
             self.component_ = np.linalg.eigh(rows.T @ rows)[1][:, -1]
         return self
 
     def transform(self, texts: Texts) -> Floats:
-        """Return a row for each text, and log a warning about those that are zero."""
-        vectors, empty = self.encode(texts)
+        """Return a row for each text, and log a warning if any is zero or much was skipped."""
+        vectors, empty = encoding = self.encode(texts)
+        encoding.tally.warn_if_many()
         if len(empty):
             logger.warning(
                 "%d of %d texts have no usable word, so their rows are zero; the first are %s",
@@ -108,11 +120,18 @@ class TextEncoder(Transformer):
     def encode(self, texts: Texts) -> Encoding:
         """Return the rows that `transform` does, and the positions of those that are zero."""
         if not self.__sklearn_is_fitted__():
-            raise ValueError("remove_component=True needs a call to fit(texts) first")
-        vectors = self._averages(self._weighting(), as_texts(texts))
+            needy = "method='hybrid'" if self.method == "hybrid" else "remove_component=True"
+            raise ValueError(f"{needy} needs a call to fit(texts) first")
+        vectors, tally = self._rows(as_texts(texts))
         if self.remove_component:
             _remove(self.component_, vectors)
-        return Encoding(vectors, np.flatnonzero(np.einsum("ij,ij->i", vectors, vectors) == 0))
+        empty = np.flatnonzero(np.einsum("ij,ij->i", vectors, vectors) == 0)
+        return Encoding(vectors, empty).with_tally(tally)
+
+    @property
+    def vector_size(self) -> int:
+        """How many numbers a row has."""
+        return hybrid.WIDTH if self.method == "hybrid" else self.wv.vector_size
 
     def dominant_sets(self, text: Text, topn: int | None = 3) -> list[list[str]]:
         """Return the heaviest of the word sets that "dominant" averages; `topn=None` gives all."""
@@ -136,15 +155,19 @@ class TextEncoder(Transformer):
 
         The averages are those of `transform`, before a component is removed or a length is set.
         """
+        if self.method == "hybrid":
+            raise ValueError("method='hybrid' is no average of the model's rows; use another")
         weighting = self._weighting()
         matrix = weighting.lexicon.row_weights(weighting.bags(as_texts(texts)))
         offsets = matrix.indptr[:-1].astype(np.int64)
         return BagInputs(matrix.indices.astype(np.int64), offsets, matrix.data.astype(np.float32))
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
-        return np.array([f"textencoder{i}" for i in range(self.wv.vector_size)], object)
+        return np.array([f"textencoder{i}" for i in range(self.vector_size)], object)
 
     def __sklearn_is_fitted__(self) -> bool:
+        if self.method == "hybrid" and getattr(self, "counts_", None) is None:
+            return False
         return not self.remove_component or getattr(self, "component_", None) is not None
 
     def __getstate__(self) -> dict[str, Any]:
@@ -160,18 +183,18 @@ class TextEncoder(Transformer):
             cached = self._cached = Weighting(self.wv, *settings)
         return cached
 
-    def _averages(self, weighting: Weighting, texts: list[Text]) -> Floats:
+    def _rows(self, texts: list[Text]) -> tuple[Floats, Tally]:
+        encode = self._weighting().encoder(getattr(self, "counts_", None))
         if self.workers != -1 and self.workers < 1:
             raise ValueError(f"workers must be positive, or -1 for every core, not {self.workers}")
-        vectors = np.empty((len(texts), self.wv.vector_size), np.float32)
+        vectors = np.empty((len(texts), self.vector_size), np.float32)
         workers = usable_cores() if self.workers == -1 else self.workers
         size = min(max(-(-len(texts) // workers), _SMALLEST_BATCH), _LARGEST_BATCH)
-
-        def fill(batch: slice) -> None:
-            weighting.lexicon.average(weighting.bags(texts[batch]), vectors[batch])
-
-        in_batches(fill, len(texts), size, workers)
-        return vectors
+        tallies: list[Tally] = []
+        in_batches(
+            lambda at: tallies.append(encode(texts[at], vectors[at])), len(texts), size, workers
+        )
+        return vectors, sum(tallies, Tally())
 
 
 def _remove(component: Any, vectors: Floats) -> None:

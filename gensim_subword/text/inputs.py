@@ -1,10 +1,12 @@
 """The forms in which callers hand over texts."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import count
 from typing import Any
 
 import numpy as np
 
+from ..corpus.records import Records, in_batches
 from ..corpus.tokenizers import Text
 
 Texts = Iterable[Text | None]
@@ -25,6 +27,12 @@ def as_texts(texts: Any) -> list[Text]:
     if set(map(type, texts)) <= {str, list, tuple}:
         return texts
     return [_as_text(text, row) for row, text in enumerate(texts)]
+
+
+def batches_of(texts: Any) -> Iterator[list[Text]]:
+    """`as_texts` in parts. Files and iterators are never held whole."""
+    streamed = isinstance(texts, Records | Iterator)
+    return in_batches(map(_as_text, texts, count()) if streamed else as_texts(texts))
 
 
 def _as_text(text: Any, row: int) -> Text:

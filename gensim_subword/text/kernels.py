@@ -54,12 +54,13 @@ def average_words(
 
 
 @kernel
-def project_to_sphere(vectors: Floats, matrix: Floats, directions: Floats) -> None:
-    """Add `vectors @ matrix` to the zeros in `directions`, and bring each row to unit length."""
+def project(vectors: Floats, matrix: Floats, to_sphere: bool, results: Floats) -> None:
+    """Add `vectors @ matrix` to the zeros in `results`; `to_sphere` gives each row unit length."""
     for i in range(len(vectors)):
         for j in range(len(matrix)):
-            _add(directions[i], vectors[i, j], matrix[j])
-        _to_unit_length(directions[i])
+            _add(results[i], vectors[i, j], matrix[j])
+        if to_sphere:
+            _to_unit_length(results[i])
 
 
 @kernel

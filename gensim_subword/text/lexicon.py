@@ -3,10 +3,11 @@
 import logging
 import operator
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from ..arrays import Floats, Ints
@@ -17,11 +18,14 @@ from ..keyed.tables import inputs_of
 from .cutting import VocabularyCutter
 from .inputs import Text
 from .kernels import average_words
-from .stop_words import StopWords, choose_stop_words
+from .stop_words import CONTRACTIONS, ENGLISH, StopWords, choose_stop_words
 from .subwords import compose_unseen, recipes
-from .word_index import WordIndex, pack_token_lists, pack_tokens, pack_words
+from .tally import Tally
+from .word_index import WordIndex, pack_prose, pack_token_lists, pack_tokens, pack_words
 
 logger = logging.getLogger(__name__)
+
+_PACKERS = (tokenizers.words, pack_words), (tokenizers.prose, pack_prose)
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,7 @@ class Bags:
     starts: Ints
     unseen_words: list[str]
     unseen_vectors: Floats
+    tally: Tally
 
     def owners(self) -> Ints:
         """The text that each word is in."""
@@ -45,7 +50,7 @@ class Bags:
         """The words at `positions`, which must keep the texts in order, with new weights."""
         starts = np.searchsorted(self.owners()[positions], np.arange(len(self.starts)))
         weights = weights.astype(np.float32)
-        return Bags(self.words[positions], weights, starts, self.unseen_words, self.unseen_vectors)
+        return replace(self, words=self.words[positions], weights=weights, starts=starts)
 
 
 class Lexicon:
@@ -70,7 +75,9 @@ class Lexicon:
 
         tokenizer = tokenizer or getattr(wv, "tokenizer", None)
         self._split = _splitter(tokenizer or "words")
-        self._pack_text = pack_words if self._split is tokenizers.words else None
+        self._pack_text = next((pack for split, pack in _PACKERS if split is self._split), None)
+        if self._split is tokenizers.prose and self._stop_words is ENGLISH:
+            self._stop_words |= CONTRACTIONS
         if tokenizer is None:
             self._pack_text = VocabularyCutter(wv.key_to_index, wv.index_to_key).pack
         # Stop words go before trigrams are cut: "the" is also a trigram of "other".
@@ -89,12 +96,29 @@ class Lexicon:
 
     def bags(self, texts: Sequence[Text]) -> Bags:
         """Every token of the texts, in order; stop words and words with no vector weigh 0."""
-        starts, words, unseen_words = self._index.find(self._pack(texts))
-        unseen_vectors, unseen_weights = self._unseen(unseen_words)
+        starts, words, unseen_words = self._index.find(self.pack(texts))
+        unseen_vectors = compose_unseen(self.wv, self.rows, unseen_words)
+        wanted, usable = self.wanted(unseen_words), unseen_vectors.any(axis=1)
         weights = self._weights.take(words, mode="clip")
         unseen = np.flatnonzero(words >= len(self.vectors))
-        weights[unseen] = unseen_weights[words[unseen] - len(self.vectors)]
-        return Bags(words, weights, starts, unseen_words, unseen_vectors)
+        which = words[unseen] - len(self.vectors)
+        weights[unseen] = (wanted & usable)[which]
+        tally = Tally(len(words), int(np.count_nonzero((wanted & ~usable)[which])))
+        return Bags(words, weights, starts, unseen_words, unseen_vectors, tally)
+
+    def wanted(self, words: Sequence[str]) -> NDArray[np.bool_]:
+        """Which of these tokens are not stop words."""
+        if not self._stop_words or self._trigrams:
+            return np.ones(len(words), bool)
+        return np.array([word.lower() not in self._stop_words for word in words], bool)
+
+    def look_up(self, words: list[str]) -> tuple[Floats, NDArray[np.bool_]]:
+        """These tokens' vectors, zero where there is none, and which of them the model knows."""
+        _, found, unseen = self._index.find(pack_token_lists([words]))
+        known, vectors = found < len(self.vectors), self.vectors.take(found, axis=0, mode="clip")
+        composed = compose_unseen(self.wv, self.rows, unseen)
+        vectors[~known] = composed[found[~known] - len(self.vectors)]
+        return vectors, known
 
     def average(self, bags: Bags, into: Floats) -> None:
         average_words(
@@ -121,7 +145,8 @@ class Lexicon:
         known = len(self.vectors)
         return self.wv.index_to_key[word] if word < known else bags.unseen_words[word - known]
 
-    def _pack(self, texts: Sequence[Text]) -> list[bytes]:
+    def pack(self, texts: Sequence[Text]) -> list[bytes]:
+        """The texts' tokens, as `WordIndex` takes them."""
         if not self._trigrams and set(map(type, texts)) <= {list, tuple}:
             return pack_token_lists(texts)
         if self._pack_text is not None:
@@ -130,13 +155,6 @@ class Lexicon:
         if self._trigrams:
             token_lists = (self._cut_into_trigrams(tokens) for tokens in token_lists)
         return list(map(pack_tokens, token_lists))
-
-    def _unseen(self, words: list[str]) -> tuple[Floats, Floats]:
-        vectors = compose_unseen(self.wv, self.rows, words)
-        useful = vectors.any(axis=1)
-        if self._stop_words and not self._trigrams:
-            useful &= np.array([word.lower() not in self._stop_words for word in words], bool)
-        return vectors, np.asarray(useful, np.float32)
 
     def _cut_into_trigrams(self, tokens: Sequence[str]) -> list[str]:
         return tokenizers.token_trigrams(word for word in tokens if word not in self._stop_words)

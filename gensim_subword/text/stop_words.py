@@ -28,6 +28,12 @@ again almost already also always else even ever here there just never not now of
 perhaps quite rather still too very well further furthermore moreover indeed otherwise together etc
 """
 ENGLISH = frozenset(_ENGLISH.split())
+# The same words, for a tokeniser that leaves them joined.
+CONTRACTIONS = frozenset(
+    f"{word}'{end}"
+    for word in ENGLISH | {"won", "let"}
+    for end in ("s", "t", "d", "ll", "m", "re", "ve")
+)
 
 
 def choose_stop_words(choice: StopWords, by_frequency: Iterable[Any]) -> frozenset[str]:

@@ -1,16 +1,20 @@
-"""The three methods, as ways of weighing a text's words."""
+"""The methods, as ways of weighing a text's words. "hybrid" takes its weights from `fit`."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from ..arrays import Floats
 from ..corpus.tokenizers import Tokenizer
 from . import dominant
+from .hybrid import Counts, Hybrid
 from .inputs import Text
 from .lexicon import Bags, Lexicon
-from .stop_words import StopWords
+from .stop_words import CONTRACTIONS, ENGLISH, StopWords
+from .tally import Tally
 
-METHODS = ("sif", "average", "dominant")
+METHODS = ("sif", "average", "dominant", "hybrid")
 
 
 class Weighting:
@@ -35,6 +39,7 @@ class Weighting:
             raise ValueError("the model has no words; train it first")
         self._settings = (method, stop_words, tokenizer, smoothing, set_cutoff)
         self.finder = None
+        self._hybrid: Hybrid | None = None
         if method == "dominant":
             stop_words = "english" if stop_words is None else stop_words
             self.lexicon = Lexicon(wv, tokenizer, stop_words, dominant.SMOOTHING)
@@ -50,3 +55,18 @@ class Weighting:
     def bags(self, texts: list[Text]) -> Bags:
         tokens = self.lexicon.bags(texts)
         return self.finder.find(tokens).bags if self.finder else tokens
+
+    def encoder(self, counts: Counts | None) -> Callable[[list[Text], Floats], Tally]:
+        """A function that writes the rows of some texts, and that threads may share."""
+        method, stop_words, *_ = self._settings
+        if method != "hybrid":
+            return self._average
+        assert counts is not None
+        if self._hybrid is None or self._hybrid.counts is not counts:
+            function_words = ENGLISH | CONTRACTIONS if stop_words is None else frozenset()
+            self._hybrid = Hybrid(self.lexicon, counts, function_words)
+        return self._hybrid.encode
+
+    def _average(self, texts: list[Text], rows: Floats) -> Tally:
+        self.lexicon.average(bags := self.bags(texts), rows)
+        return bags.tally

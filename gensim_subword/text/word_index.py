@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..arrays import Bytes, Ints, starts_of
-from ..corpus.tokenizers import words
+from ..corpus.tokenizers import spaced_prose, words
 from .lookup import copy_tokens, digest_tokens, find_words, insert_words
 
 _ASCII_WORDS = bytes(ord(chr(code).lower()) if chr(code).isalnum() else 0 for code in range(128))
@@ -38,6 +38,11 @@ def pack_words(text: str) -> bytes:
     if text.isascii() and "_" not in text:
         return text.encode().translate(_ASCII_WORDS)
     return pack_tokens(words(text))
+
+
+def pack_prose(text: str) -> bytes:
+    """The same for `prose`."""
+    return spaced_prose(text).encode().replace(b" ", b"\0")
 
 
 class Found(NamedTuple):

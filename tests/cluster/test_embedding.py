@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 from gensim.test.utils import datapath
 
-from gensim_subword import FastText, TextEncoder, cluster, load
+from gensim_subword import FastText, TextEncoder, Word2Vec, cluster, load
 from gensim_subword.cluster import partitions
 from gensim_subword.corpus.records import Records
 
@@ -49,7 +49,9 @@ def assert_embedded(output, table, encoder, column="body"):
     assert (output / "_SUCCESS").exists()
 
 
-@pytest.mark.parametrize("options", [{}, {"method": "dominant"}, {"remove_component": True}])
+@pytest.mark.parametrize(
+    "options", [{}, {"method": "dominant"}, {"method": "hybrid"}, {"remove_component": True}]
+)
 def test_a_data_frame_gets_the_encoders_rows(client, model, table, tmp_path, options):
     encoder = TextEncoder(model.wv, **options).fit(TEXTS)
     table.index = pd.Index(np.arange(len(table)) * 2, name="key")
@@ -196,3 +198,10 @@ def test_a_killed_worker_loses_no_partition(client, die_at, encoder, table, fold
 def test_a_wrong_column_is_named(client, encoder, folder, tmp_path, options, message):
     with pytest.raises(ValueError, match=message):
         cluster.embed(encoder, folder, tmp_path / "out", client, **options)
+
+
+def test_the_share_of_skipped_tokens_is_summed_over_partitions(client, tmp_path):
+    wv = Word2Vec([["rain", "snow"]] * 9, sample=0, workers=1).wv
+    frame = dd.from_pandas(pd.DataFrame({"body": ["rain zebra snow rain"] * 6}), npartitions=3)
+    done = cluster.embed(TextEncoder(wv), frame, tmp_path, client)
+    assert (done, done.skipped_share) == ((3, 0, 6, 0), 0.25)

@@ -149,3 +149,22 @@ def test_many_batches_keep_their_order_in_constant_memory(model, tmp_path):
     rows = TextEncoder(model).transform(["rain", "", "soup"])
     assert peak(60_000) < 1.2 * peak(20_000)
     assert_array_equal(np.load("out.npy"), np.tile(rows, (20_000, 1)))
+
+
+def test_hybrid_queries_take_their_weights_from_the_documents(model, tmp_path, capsys):
+    pd.DataFrame({"id": range(len(TEXTS)), "body": TEXTS}).to_csv("documents.csv", index=False)
+    (tmp_path / "queries.txt").write_text("zebar\nstrom\n")
+    encoder = TextEncoder(model, "hybrid").fit(TEXTS)
+    documents = embed("documents.csv", "--column", "body", "--method", "hybrid", output="d.parquet")
+    assert "embed them with --fit documents.csv" in capsys.readouterr().err
+    fit = "--fit", "documents.csv", "--fit-column", "body"
+    queries = embed("queries.txt", "--method", "hybrid", *fit)
+    assert_array_equal(documents, encoder.transform(TEXTS))
+    assert_array_equal(queries, encoder.transform(["zebar", "strom"]))
+    assert (queries @ documents.T).argmax(axis=1).tolist() == [3, 0]
+
+
+def test_the_share_of_skipped_tokens_is_reported(model, tmp_path, capsys):
+    (tmp_path / "t.txt").write_text("rain zebra\nsnow wind\n")
+    embed("t.txt")
+    assert "Skipped 1 of 4 tokens (25.0%)" in capsys.readouterr().err
