@@ -19,7 +19,8 @@ def command(
 ) -> None:
     """Show the nearest known words to each of WORDS, which need not be known themselves.
 
-    A query is split and lower-cased as the model's corpus was. Quoted phrases are averaged.
+    A query is split, lower-cased and joined into phrases as the model's corpus was. If that leaves
+    several words, they are averaged.
     """
     wv = queries.open_vectors(model, allow_pickle)
     wv.owned_pieces_only = owned_pieces_only

@@ -8,6 +8,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
+from ..corpus.phrases import with_phrases
 from ..corpus.tokenizers import TOKENIZERS, known_form
 from ..models.loading import load_model
 from ..vectors.explain import Explanation
@@ -37,7 +38,7 @@ def tokens_of(wv: Any, query: str) -> list[str]:
     known = wv.key_to_index
     split = TOKENIZERS[getattr(wv, "tokenizer", None) or "whitespace"]
     tokens = [query] if query in known else split(query) or [query]
-    return [known_form(token, known) or token for token in tokens]
+    return with_phrases(wv, [known_form(token, known) or token for token in tokens])
 
 
 def has_pieces(wv: Any) -> bool:

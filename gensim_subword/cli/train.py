@@ -24,7 +24,7 @@ from ..models.run import why_nothing_learned
 from .clusters import cluster_client, cluster_flags, train_on_cluster, wants_cluster
 from .notes import showing_warnings
 from .options import format_flag, given_settings, settings_flags, size_of
-from .queries import warn
+from .queries import shown, warn
 from .reading import reading_flags, records_in
 
 _PROSE: dict[str, Any] = {
@@ -47,6 +47,11 @@ _EXAMPLE_WORDS = {"cricket": "known", "afganistan": "misspelt, never seen"}
     is_flag=True,
     help="The text is raw prose: short for --tokenizer prose --sg --alpha 0.04 --sample 0.0002 "
     f"--negative 15 --max-n 5, with {_FEWEST_EPOCHS} to {_MOST_EPOCHS} epochs by the text's size.",
+)
+@click.option(
+    "--phrases",
+    is_flag=True,
+    help="Join words that go together, such as new_york, here and in later queries and texts.",
 )
 @click.option(
     "--checkpoint",
@@ -72,6 +77,7 @@ def command(
     output: Path | None,
     format_name: str | None,
     prose: bool,
+    phrases: bool,
     checkpoint: str | None,
     pretrained: str | None,
     freeze: bool,
@@ -105,7 +111,7 @@ def command(
     names = corpus or [shipped_file(_EXAMPLE_CORPUS)]
     files = records_in(names, reading, settings.get("encoding", reading.codec))
     with showing_warnings(), ExitStack() as running:
-        if wants_cluster(scheduler, local_cluster, pretrained=pretrained):
+        if wants_cluster(scheduler, local_cluster, pretrained=pretrained, phrases=phrases):
             if not corpus or "-" in corpus:
                 raise click.UsageError("a cluster needs CORPUS as files or folders")
             client = running.enter_context(cluster_client(scheduler, local_cluster))
@@ -116,7 +122,9 @@ def command(
             if not corpus:
                 click.echo("No corpus given (- is standard input), so training on the Lee corpus.")
             start = load_model(pretrained, allow_pickle) if pretrained else None
-            model = _train_here(files, settings, prose, checkpoint, start, freeze)
+            model = _train_here(
+                files, settings | {"phrases": phrases}, prose, checkpoint, start, freeze
+            )
         seconds = time.perf_counter() - started
         # Before anything else: even printing can fail, and so can closing a cluster.
         if output is not None:
@@ -129,6 +137,11 @@ def command(
         f"Trained {len(model.wv):,} words on {tokens:,} tokens, {model.epochs} epochs "
         f"in {seconds:.1f} s; loss {model.epoch_losses[-1]:.3f}."
     )
+    if phrases:
+        joined = [
+            word for word in model.wv.index_to_key if word in model.wv.phrase_table["phrases"]
+        ]
+        click.echo(f"{len(joined):,} are phrases: {shown(' '.join(joined[:5]))}".rstrip(": "))
     if output is not None:
         click.echo(f"Saved {output} ({size_of(output)}).")
     if checkpoint:

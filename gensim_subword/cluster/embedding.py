@@ -152,6 +152,8 @@ def _digest_of(encoder: TextEncoder, *facts: object) -> str:
         digest.update(b"" if array is None else np.ascontiguousarray(array).ravel().data)
     cutting = [getattr(wv, name, None) for name in ("tokenizer", "owned_pieces_only")]
     cutting += [repr(table.ngrams), table.composition]
+    if phrases := getattr(wv, "phrase_table", None):  # sorted, since a set's order varies
+        cutting += [sorted(phrases["phrases"] or ()), sorted(phrases["connectors"])]
     options = {k: v for k, v in vars(encoder).items() if k != "wv" and not k.startswith("_")}
     options = {"component_": None, "counts_": None} | options
     digest.update(tokenize(cutting, options).encode())

@@ -37,6 +37,7 @@ _BYTES_A_WORD, _COMPRESSION = 7, 3
 _REFUSED = {
     "sentences": "workers read files; write the sentences to one, a line each",
     "callbacks": "the model is on the workers until the end; use progress=",
+    "phrases": "each worker sees only a part; join them first with gensim's Phrases",
     "max_vocab_size": "what it forgets depends on one reader's order; use max_final_vocab",
 }
 

@@ -4,7 +4,7 @@ import marshal
 import mmap
 import tempfile
 from collections.abc import Callable, Container, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -55,6 +55,7 @@ class EncodedCorpus:
     longest_sentence: int
     from_file: bool
     mapping: mmap.mmap | None
+    joined_by: object = field(default=None, kw_only=True)  # the table of its phrases
 
     @property
     def total_words(self) -> int:

@@ -14,6 +14,7 @@ from gensim.models.doc2vec import TaggedDocument as TaggedDocument
 from ..arrays import Floats, Ints
 from ..corpus.documents import TaggedCorpus, encode_documents
 from ..corpus.encoded import EncodedCorpus
+from ..corpus.phrases import with_phrases
 from ..corpus.records import Records
 from ..files import PathLike
 from ..formats.attributes import split_sealed
@@ -32,6 +33,7 @@ from ..weights.allocation import trainable
 from ..weights.freezing import Locks
 from ..weights.state import Attributes, DocumentRows, ModelState
 from .model import Model
+from .phrases import PhraseChoice
 from .word2vec import Word2Vec
 
 _TEXTS_A_BATCH = 10_000
@@ -91,6 +93,7 @@ class Doc2Vec(Word2Vec, gensim.models.Doc2Vec):
         bucket: int = 2_000_000,
         encoding: str = "utf-8-sig",
         tokenizer: str | None = None,
+        phrases: PhraseChoice = False,
         progress: bool | ProgressListener | None = None,
         checkpoint: PathLike | None = None,
     ) -> None:
@@ -116,8 +119,9 @@ class Doc2Vec(Word2Vec, gensim.models.Doc2Vec):
             null_word=int(bool(dm_concat)),
         )  # fmt: skip
         self._create(
-            settings, documents, corpus_file, trim_rule, callbacks, hashfxn, progress, checkpoint
-        )
+            settings, documents, corpus_file, trim_rule, callbacks, hashfxn, progress, checkpoint,
+            phrases,
+        )  # fmt: skip
 
     def __str__(self) -> str:
         return super(Model, self).__str__()  # gensim's summary of the settings
@@ -142,7 +146,7 @@ class Doc2Vec(Word2Vec, gensim.models.Doc2Vec):
         """The vector of a new text: always the same one, and zero if no word of it is of use."""
         short = type(doc_words) is list and len(doc_words) <= ShortInference.LONGEST
         if short and self._own.history.train_count and self._own.settings.tokenizer != "trigrams":
-            indexes = alignment.indexes_of(self.wv, doc_words)
+            indexes = alignment.indexes_of(self.wv, with_phrases(self.wv, doc_words))
             inference = self._short_inference(alpha=alpha, min_alpha=min_alpha, epochs=epochs)
             if inference and (vector := inference.infer(indexes[indexes >= 0])) is not None:
                 return vector

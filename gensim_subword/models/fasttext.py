@@ -15,6 +15,7 @@ from ..settings import Settings, chosen_seed
 from ..training.progress import ProgressListener
 from ..vocabulary.counts import TrimRule
 from .model import Corpus, Model
+from .phrases import PhraseChoice
 from .word2vec import Word2Vec
 
 
@@ -28,6 +29,7 @@ class FastText(Word2Vec, gensim.models.FastText):
     reproducible: one seed gives the same bits with any number of workers, more slowly.
     encoding: of `corpus_file`.
     tokenizer: "prose", "words", "whitespace" or "trigrams"; splits strings, and is remembered.
+    phrases: True finds them, or gensim's `Phrases` gives them; they are joined and remembered.
     progress: True shows a bar on stderr; a function is called with each `Progress`.
     checkpoint: a file that training writes now and then, and resumes from if it exists.
     """
@@ -73,6 +75,7 @@ class FastText(Word2Vec, gensim.models.FastText):
         reproducible: bool = False,
         encoding: str = "utf-8-sig",
         tokenizer: str | None = None,
+        phrases: PhraseChoice = False,
         progress: bool | ProgressListener | None = None,
         checkpoint: PathLike | None = None,
     ) -> None:
@@ -89,8 +92,9 @@ class FastText(Word2Vec, gensim.models.FastText):
             tokenizer=tokenizer,
         )  # fmt: skip
         self._create(
-            settings, sentences, corpus_file, trim_rule, callbacks, hashfxn, progress, checkpoint
-        )
+            settings, sentences, corpus_file, trim_rule, callbacks, hashfxn, progress, checkpoint,
+            phrases,
+        )  # fmt: skip
 
     @classmethod
     def load_fasttext_format(cls, model_file: BinaryFile, encoding: str = "utf8") -> "FastText":

@@ -14,6 +14,7 @@ from gensim.utils import call_on_class_only
 
 from ..arrays import Floats, Ints
 from ..corpus.encoded import EncodedCorpus, Segment, Sieve, Word
+from ..corpus.phrases import join_corpus
 from ..corpus.records import TextSource
 from ..corpus.segmentation import check_segmented
 from ..corpus.text_files import encode_files
@@ -46,6 +47,7 @@ from ..weights.ngram_table import NgramTable
 from ..weights.outputs import OutputRows
 from ..weights.state import HISTORY, Attributes, DocumentRows, History, ModelState
 from .passes import can_change, is_plain
+from .phrases import PhraseChoice, find_phrases, table_for
 from .progress_bar import listening
 from .run import Run, checked_callbacks
 
@@ -97,8 +99,11 @@ class Model(gensim.models.Word2Vec):
         hashfxn: Callable[[Any], int],
         progress: bool | ProgressListener | None,
         checkpoint: PathLike | None,
+        phrases: PhraseChoice,
     ) -> None:
         self._start_empty(settings)
+        if table := table_for(phrases, settings):
+            self.wv.phrase_table = table
         self.callbacks, self.hashfxn, self.progress = (
             checked_callbacks(callbacks),
             hashfxn,
@@ -380,6 +385,8 @@ class Model(gensim.models.Word2Vec):
         alignment.align(keyed := other_model.wv)
         vocabulary = states.vocabulary_of(keyed, list(keyed.index_to_key), other_model.sample)
         self._take(start.new_model(self._KIND, self._own.settings, vocabulary))
+        if table := getattr(keyed, "phrase_table", None):
+            self.wv.phrase_table = table
         self.corpus_count = other_model.corpus_count
         self.corpus_total_words = other_model.corpus_total_words
 
@@ -423,10 +430,21 @@ class Model(gensim.models.Word2Vec):
         if (sentences is None) == (files is None):
             raise TypeError("give one corpus: either an iterable of token lists or corpus_file=")
         if isinstance(sentences, EncodedCorpus):
-            return sentences
-        corpus = self._encode(sentences, files, on_read, sieve)
+            return self._joined(sentences)
+        if getattr(self.wv, "phrase_table", None):
+            sieve = None  # it would drop the words that phrases are made of
+        corpus = self._joined(self._encode(sentences, files, on_read, sieve))
         logger.info("read %d words in %d sentences", corpus.total_words, corpus.sentences)
         return corpus
+
+    def _joined(self, corpus: EncodedCorpus) -> EncodedCorpus:
+        """With the model's phrases, which the first corpus that it reads decides."""
+        table = getattr(self.wv, "phrase_table", None)
+        if not table or not corpus.total_words or corpus.joined_by == table:
+            return corpus
+        if table["phrases"] is None:
+            table = self.wv.phrase_table = find_phrases(corpus, self.min_count)
+        return join_corpus(corpus, table)
 
     def _encode(self, sentences: Any, files: Any, *reading: Any) -> EncodedCorpus:
         if sentences is None:
@@ -629,6 +647,7 @@ class Model(gensim.models.Word2Vec):
         corpus = encode_sentences(
             itertools.islice(sentences, int(total_sentences)), self.tokenizer, lambda _: None
         )
+        corpus = self._joined(corpus)
         indexes, state = alignment.indexes_of(self.wv, corpus.words), self._view()
         if not self.hs or state.outputs.syn1 is None or state.settings.concatenates:
             raise RuntimeError("score needs a model trained with hs=1, and without dm_concat")

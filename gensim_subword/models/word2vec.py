@@ -11,6 +11,7 @@ from ..settings import Settings, chosen_seed
 from ..training.progress import ProgressListener
 from ..vocabulary.counts import TrimRule
 from .model import Corpus, Model
+from .phrases import PhraseChoice
 
 
 class Word2Vec(Model):
@@ -55,6 +56,7 @@ class Word2Vec(Model):
         reproducible: bool = False,
         encoding: str = "utf-8-sig",
         tokenizer: str | None = None,
+        phrases: PhraseChoice = False,
         progress: bool | ProgressListener | None = None,
         checkpoint: PathLike | None = None,
     ) -> None:
@@ -69,8 +71,9 @@ class Word2Vec(Model):
             tokenizer=tokenizer,
         )  # fmt: skip
         self._create(
-            settings, sentences, corpus_file, trim_rule, callbacks, hashfxn, progress, checkpoint
-        )
+            settings, sentences, corpus_file, trim_rule, callbacks, hashfxn, progress, checkpoint,
+            phrases,
+        )  # fmt: skip
 
 
 def __getattr__(name: str) -> Any:

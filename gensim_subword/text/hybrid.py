@@ -93,7 +93,7 @@ class Hybrid:
         # A word that the model has learned is no slip, however like another it looks.
         trusted = known | ~self._lexicon.wanted(new)
         corrections = np.where(trusted, -1, self._corrector.correct(new))
-        others = self._describe(new, vectors, np.zeros(len(new)))
+        others = self._describe(new, vectors, np.zeros(len(new), np.int64))
         checksums = np.fromiter(map(_checksum, texts), np.int64, len(texts))
         _join(self._fitted, others, corrections, tokens, starts, checksums, rows)
         return Tally(len(tokens), 0)

@@ -12,6 +12,7 @@ from scipy import sparse
 
 from ..arrays import Floats, Ints
 from ..corpus import tokenizers
+from ..corpus.phrases import with_phrases
 from ..corpus.tokenizers import TOKENIZERS, Tokenizer
 from ..keyed.alignment import revision
 from ..keyed.tables import inputs_of
@@ -147,6 +148,15 @@ class Lexicon:
 
     def pack(self, texts: Sequence[Text]) -> list[bytes]:
         """The texts' tokens, as `WordIndex` takes them."""
+        packed = self._cut(texts)
+        if not getattr(self.wv, "phrase_table", None):
+            return packed
+        tokens = (
+            filter(None, text.decode("utf-8", "surrogateescape").split("\0")) for text in packed
+        )
+        return pack_token_lists([with_phrases(self.wv, each) for each in tokens])
+
+    def _cut(self, texts: Sequence[Text]) -> list[bytes]:
         if not self._trigrams and set(map(type, texts)) <= {list, tuple}:
             return pack_token_lists(texts)
         if self._pack_text is not None:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..corpus.encoded import EncodedCorpus
+from ..corpus.phrases import with_phrases
 from ..corpus.token_lists import encode_sentences
 from ..corpus.tokenizers import tokens_of
 from ..keyed.tables import inputs_of
@@ -18,7 +19,7 @@ _CLOSE_ENOUGH = 0.8
 
 def known_words(wv: Any, texts: Sequence[Text], tokenizer: str | None) -> EncodedCorpus:
     """An unseen word becomes the nearest known one if `wv` has subwords, or else is left out."""
-    token_lists = [_split(text, tokenizer) for text in texts]
+    token_lists = [with_phrases(wv, _split(text, tokenizer)) for text in texts]
     known = wv.key_to_index
     stand_ins = {}
     if getattr(wv, "bucket", 0):

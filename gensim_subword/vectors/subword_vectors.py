@@ -9,6 +9,7 @@ import numpy as np
 
 from ..arrays import Floats, lengths_of
 from ..corpus.encoded import Word
+from ..corpus.phrases import PhraseTable, with_phrases
 from ..corpus.tokenizers import TOKENIZERS
 from ..errors import UnknownWordError
 from ..keyed.alignment import align, indexes_of, row_words
@@ -33,6 +34,7 @@ class SubwordVectors(TableVectors):
     that no hash accident counts. It is a way of asking, and is not saved with the model.
     """
 
+    phrase_table: PhraseTable | None = None
     __module__ = "gensim_subword"  # the public path, for pickles
     owned_pieces_only = False
 
@@ -117,12 +119,12 @@ class SubwordVectors(TableVectors):
 
     def get_sentence_vector(self, sentence: str | Sequence[Word]) -> Floats:
         """The mean of the words' unit vectors. A string is split as the corpus was."""
-        if not isinstance(sentence, str):
-            return self.get_mean_vector(sentence)
-        words = TOKENIZERS[self.tokenizer or "whitespace"](sentence)
-        if sentence.strip() and not words:  # the tokenizer skipped it all, as it does an emoji
-            return np.zeros(self.vector_size, np.float32)
-        return self.get_mean_vector(words)
+        words = sentence
+        if isinstance(sentence, str):
+            words = TOKENIZERS[self.tokenizer or "whitespace"](sentence)
+            if sentence.strip() and not words:  # the tokenizer skipped it all, as it does an emoji
+                return np.zeros(self.vector_size, np.float32)
+        return self.get_mean_vector(with_phrases(self, words) if self.phrase_table else words)
 
     def distances(self, word_or_vector: Any, other_words: Iterable[Word] = ()) -> Floats:
         is_word = isinstance(word_or_vector, str | int | np.integer)

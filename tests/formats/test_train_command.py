@@ -63,7 +63,7 @@ def test_prose_is_tokenised_and_the_model_remembers(command):
 @pytest.mark.parametrize(
     ("line", "flags", "warned"),
     [
-        ("Call me Ishmael, he said.", [], True),
+        ("Call me Ishmael, he said", [], True),
         ("Call me Ishmael , he said .", [], False),
         ("Call me Ishmael, he said.", ["--tokenizer", "whitespace"], False),
     ],
