@@ -2,34 +2,47 @@
 
     python -m benchmarks.text_quality DATA WORD_MODEL TRIGRAM_MODEL
 
-The two models serve every set but Cranfield, which gets models of its own abstracts. Doc2Vec and
-TF-IDF learn from each set's own texts.
+The two models serve every set but Cranfield, which gets models of its own abstracts. The lexical
+methods, "hybrid" and Doc2Vec learn from each set's own texts.
 """
 
 import argparse
+import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import gensim
 import numpy as np
-from sklearn.feature_extraction.text import TfidfVectorizer
 
-from gensim_subword import Doc2Vec, FastText, TextEncoder, Word2Vec, load
+from gensim_subword import Doc2Vec, TextEncoder, Word2Vec, load
+from gensim_subword.cli.main import run
 from gensim_subword.corpus.tokenizers import words
 
 from .paragraph_vectors import MODES, SETTINGS, infer, tagged
-from .text_sets import Encode, Paragraphs, Questions, Search, Sentences
+from .text_baselines import baselines
+from .text_sets import Encode, Paragraphs, Products, Questions, Search, Sentences
+
+
+def prose_vectors(texts: list[str]) -> Any:
+    with tempfile.TemporaryDirectory() as folder:
+        corpus, model = Path(folder, "corpus.txt"), Path(folder, "model")
+        corpus.write_text("\n".join(texts), "utf-8")
+        assert run(["train", str(corpus), "--prose", "--workers", "1", "-o", str(model)]) == 0
+        return load(model).wv
 
 
 def methods(texts: list[str], subwords: Any, trigrams: Any) -> Iterator[tuple[str, Encode]]:
     def as_gensim(batch: list[str]) -> np.ndarray:
         return np.array([subwords.get_sentence_vector(words(text) or [""]) for text in batch])
 
+    yield from baselines(texts)
     yield "gensim's `get_sentence_vector`", as_gensim
     for name, encoder in {
+        "hybrid": TextEncoder(subwords, "hybrid"),
         "average": TextEncoder(subwords, "average"),
         "average, no stop words": TextEncoder(subwords, "average", stop_words="english"),
         "sif": TextEncoder(subwords),
@@ -39,6 +52,9 @@ def methods(texts: list[str], subwords: Any, trigrams: Any) -> Iterator[tuple[st
         "trigrams, sif": TextEncoder(trigrams),
     }.items():
         yield name, encoder.fit(texts).transform
+
+
+def paragraph_vectors(texts: list[str]) -> Iterator[tuple[str, Encode]]:
     documents = tagged(texts)
     for mode, options in MODES.items():
         for name, kind in (
@@ -47,25 +63,28 @@ def methods(texts: list[str], subwords: Any, trigrams: Any) -> Iterator[tuple[st
             (f"gensim's Doc2Vec {mode}", gensim.models.Doc2Vec),
         ):
             yield name, partial(infer, kind(documents, **SETTINGS, **options))
-    yield "TF-IDF", TfidfVectorizer(analyzer=words).fit(texts).transform
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     for name in "data", "word_model", "trigram_model":
         parser.add_argument(name, type=Path)
+    parser.add_argument("--doc2vec", action="store_true", help="add Doc2Vec, which takes minutes")
     arguments = parser.parse_args()
     general = load(arguments.word_model).wv, load(arguments.trigram_model).wv
     search = Search(arguments.data)
     own = (
-        FastText(search.texts, sg=1, tokenizer="words", **SETTINGS).wv,
+        prose_vectors(search.texts),
         Word2Vec(search.texts, sg=1, tokenizer="trigrams", **SETTINGS).wv,
     )
 
-    sets = Sentences(arguments.data), Paragraphs(), search, Questions(arguments.data)
+    sets = Sentences(arguments.data), Paragraphs(), search, Products(), Questions(arguments.data)
     rows = defaultdict(list)
     for each in sets:
-        for name, encode in methods(each.texts, *(own if each is search else general)):
+        encoders = methods(each.texts, *(own if each is search else general))
+        for name, encode in chain(
+            encoders, paragraph_vectors(each.texts) if arguments.doc2vec else ()
+        ):
             rows[name] += each.score(encode)
 
     columns = [column for each in sets for column in each.columns]

@@ -20,9 +20,18 @@ from examples.search_cranfield import misspell, read_collection
 
 Encode = Callable[[list[str]], Any]
 
+_QUALITIES = "wireless portable compact digital cordless stainless electric folding heated silent"
+_WARES = """kettle toaster blender headphones keyboard monitor printer speaker charger camera drill
+heater scanner router projector microphone thermometer humidifier grinder lantern"""
+
+
+def similarities(encode: Encode, queries: Any, documents: Any) -> np.ndarray:
+    """Cosines, unless the method has a score of its own."""
+    return getattr(encode, "similarity", cosine_similarity)(queries, documents)
+
 
 class Sentences:
-    """STS Benchmark, development part: Spearman."""
+    """STS Benchmark, development part: Spearman. The odd-numbered pairs chose settings."""
 
     columns = ("STS",)
 
@@ -33,8 +42,8 @@ class Sentences:
 
     def score(self, encode: Encode) -> list[float]:
         vectors, half = encode(self.texts), len(self._scores)
-        cosines = cosine_similarity(vectors[:half], vectors[half:]).diagonal()
-        return [100 * spearmanr(cosines, np.array(self._scores, float))[0]]
+        cosines = similarities(encode, vectors[:half], vectors[half:]).diagonal()
+        return [100 * spearmanr(cosines[1::2], np.array(self._scores[1::2], float))[0]]
 
 
 class Paragraphs:
@@ -52,12 +61,12 @@ class Paragraphs:
         # The pairs of two even indexes helped to choose the settings of "dominant".
         held_out = (first % 2 == 1) | (second % 2 == 1)
         pairs = first[held_out], second[held_out]
-        cosines = cosine_similarity(encode(self._paragraphs))
+        cosines = similarities(encode, *[encode(self._paragraphs)] * 2)
         return [100 * spearmanr(cosines[pairs], self._scores[pairs])[0]]
 
 
 class Search:
-    """Cranfield: nDCG@10. The odd-numbered queries chose the settings of "dominant"."""
+    """Cranfield: nDCG@10. The odd-numbered queries chose settings."""
 
     columns = ("Cranfield", "Misspelt", "+ abstracts", "+ news")
 
@@ -70,13 +79,43 @@ class Search:
     def score(self, encode: Encode) -> list[float]:
         queries, documents = encode(self.queries), encode(self.texts)
         return [
-            self.ndcg(queries, documents),
-            self.ndcg(encode(list(map(misspell, self.queries))), documents),
-            *(self.ndcg(queries, encode(texts)) for texts in self._diluted),
+            self.ndcg(queries, documents, encode),
+            self.ndcg(encode(list(map(misspell, self.queries))), documents, encode),
+            *(self.ndcg(queries, encode(texts), encode) for texts in self._diluted),
         ]
 
-    def ndcg(self, queries: Any, documents: Any) -> float:
-        return 100 * ndcg_score(self._relevant, cosine_similarity(queries, documents), k=10)
+    def ndcg(self, queries: Any, documents: Any, encode: Any = None) -> float:
+        return 100 * ndcg_score(self._relevant, similarities(encode, queries, documents), k=10)
+
+
+class Products:
+    """5,000 generated names: how often a misspelt one finds its own first.
+
+    They come in families of ten that differ only in the model number. Each word of five letters or
+    more gets a slip, and the number is typed correctly.
+    """
+
+    columns = ("Products",)
+
+    def __init__(self) -> None:
+        chance, names = random.Random(1), set()
+        syllables = [a + b for a in "bdklmnrstvz" for b in ("a", "e", "i", "o", "an", "or", "ex")]
+        brands = ["".join(chance.choices(syllables, k=3)).title() for _ in range(60)]
+        while len(names) < 5000:
+            brand, series = chance.choice(brands), "".join(chance.choices("ABDGKMSTXZ", k=2))
+            kind = f"{chance.choice(_QUALITIES.split())} {chance.choice(_WARES.split())}"
+            first = chance.randrange(100, 9900)
+            numbers = chance.sample(range(first, first + 40), 10)
+            names.update(f"{brand} {kind} {series}{number}" for number in numbers)
+        self.texts = sorted(names)
+
+    def score(self, encode: Encode) -> list[float]:
+        queries, names = encode([misspell(name.lower()) for name in self.texts]), encode(self.texts)
+        found = [
+            similarities(encode, queries[at : at + 500], names).argmax(axis=1)
+            for at in range(0, len(self.texts), 500)
+        ]
+        return [100 * np.mean(np.concatenate(found) == np.arange(len(self.texts)))]
 
 
 class Questions:

@@ -1,4 +1,4 @@
-"""Texts a second: `TextEncoder` against gensim's `get_sentence_vector`.
+"""Texts a second: `TextEncoder` against gensim's `get_sentence_vector`, and character TF-IDF.
 
 python -m benchmarks.text_speed DATA MODEL
 """
@@ -14,6 +14,7 @@ import gensim_subword
 from gensim_subword import TextEncoder
 from gensim_subword.corpus.tokenizers import words
 
+from .text_baselines import character_tfidf
 from .text_sets import Search, Sentences
 
 
@@ -21,6 +22,15 @@ def seconds(job: Callable[[], object]) -> float:
     start = time.perf_counter()
     job()
     return time.perf_counter() - start
+
+
+def compare(jobs: dict[str, Callable[[], object]], texts: int) -> None:
+    rounds = [[seconds(job) for job in jobs.values()] for _ in range(4)][1:]
+    for at, label in enumerate(jobs):
+        rate = texts / statistics.median(times[at] for times in rounds)
+        ratio = statistics.median(times[0] / times[at] for times in rounds)
+        print(f"  {label:<40}{rate:>10,.0f}{ratio:>7.1f}")
+    print()
 
 
 def main() -> None:
@@ -42,18 +52,21 @@ def main() -> None:
         for label, wv, method, form in (
             ("average, token lists", model.wv, "average", tokens),
             ("average, strings", model.wv, "average", texts),
-            ("average, token lists, gensim's vectors", stock, "average", tokens),
             ("average, strings, gensim's vectors", stock, "average", texts),
             ("sif, strings", model.wv, "sif", texts),
             ("dominant, strings", model.wv, "dominant", texts),
         ):
             jobs[label] = partial(TextEncoder(wv, method).encode, form)
-        rounds = [[seconds(job) for job in jobs.values()] for _ in range(4)][1:]
-        print(f"{name}: texts a second, and times gensim's")
-        for at, label in enumerate(jobs):
-            rate = len(texts) / statistics.median(times[at] for times in rounds)
-            ratio = statistics.median(times[0] / times[at] for times in rounds)
-            print(f"  {label:<40}{rate:>10,.0f}{ratio:>7.1f}")
+        print(f"{name}: texts a second, and times the first of each group")
+        compare(jobs, len(texts))
+        encoders = {
+            "character TF-IDF": character_tfidf(),
+            "hybrid": TextEncoder(model.wv, "hybrid"),
+            "hybrid, one thread": TextEncoder(model.wv, "hybrid", workers=1),
+        }
+        for step in "fit_transform", "transform":
+            jobs = {f"{k}, {step}": partial(getattr(v, step), texts) for k, v in encoders.items()}
+            compare(jobs, len(texts))
 
 
 if __name__ == "__main__":

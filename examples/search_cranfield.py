@@ -58,7 +58,9 @@ def main() -> None:
     words = FastText(documents, tokenizer="words", **settings).wv
     trigrams = Word2Vec(documents, tokenizer="trigrams", **settings).wv
     encoders = {
-        "TF-IDF": TfidfVectorizer(),
+        "word TF-IDF": TfidfVectorizer(),
+        "letter TF-IDF": TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 5)),
+        "words, hybrid": TextEncoder(words, "hybrid"),
         "words, average": TextEncoder(words, "average"),
         "words, sif": TextEncoder(words),
         "words, dominant": TextEncoder(words, "dominant"),
