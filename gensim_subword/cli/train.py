@@ -201,7 +201,9 @@ def _train_here(
 ) -> FastText:
     model = FastText(**settings, progress=sys.stderr.isatty())
     store = Checkpoint(checkpoint) if checkpoint else None
-    model.build_vocab(corpus_file=files)  # it keeps what it has read for `train`
+    # Only `build_vocab` can forget rare words as it reads.
+    corpus = (None, files) if model.max_vocab_size else (model.read_corpus(corpus_file=files), None)
+    model.build_vocab(*corpus)
     if prose and "epochs" not in settings:
         model.epochs = _epochs_for(model.corpus_total_words)
     _warn_if_raw(model)
@@ -210,7 +212,7 @@ def _train_here(
         found = model.use_pretrained(pretrained, freeze)
         click.echo(f"{len(found):,} of {len(model.wv):,} words start from pretrained vectors.")
     warnings.filterwarnings("ignore", "nothing was trained")
-    model.train(corpus_file=files, checkpoint=store)
+    model.train(*corpus, checkpoint=store)
     if not any(model.epoch_losses):
         raise NothingToLearnError(why_nothing_learned(model.to_state().settings))
     return model

@@ -142,6 +142,15 @@ class Records:
 TextSource = Files | Records
 
 
+def can_reread(source: TextSource) -> bool:
+    """Whether none of it is a stream or a pipe."""
+    files = source.source if isinstance(source, Records) else source
+    return all(
+        isinstance(file, str | os.PathLike) and (Path(file).is_file() or Path(file).is_dir())
+        for file in (files if isinstance(files, list | tuple) else [files])
+    )
+
+
 def name_of(file: File) -> str:
     if isinstance(file, str | os.PathLike):
         return os.fspath(file)

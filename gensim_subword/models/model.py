@@ -15,7 +15,7 @@ from gensim.utils import call_on_class_only
 from ..arrays import Floats, Ints
 from ..corpus.encoded import EncodedCorpus, Segment, Sieve, Word
 from ..corpus.phrases import join_corpus
-from ..corpus.records import TextSource
+from ..corpus.records import TextSource, can_reread
 from ..corpus.segmentation import check_segmented
 from ..corpus.text_files import encode_files
 from ..corpus.token_lists import Sentences, encode_sentences
@@ -466,7 +466,7 @@ class Model(gensim.models.Word2Vec):
             check_segmented(corpus)
         self._adopt(seen, settings, update, trim_rule, keep_raw_vocab)
         self._note_corpus(corpus)
-        repeatable = isinstance(files, str | os.PathLike) or is_plain(sentences)
+        repeatable = is_plain(sentences) if files is None else can_reread(files)
         self._own.unused = (
             None if repeatable else (files if sentences is None else sentences, corpus)
         )
@@ -551,6 +551,8 @@ class Model(gensim.models.Word2Vec):
         def read(on_read: Callable[[int], object]) -> EncodedCorpus:
             """One that turns out to be used up is taken from its last pass."""
             nonlocal last
+            if last is not None and files is not None and not can_reread(files):
+                return last  # a second reading would miss what the streams held
             limit = self.max_vocab_size
             sieve = Sieve(limit, lambda _: self.wv.key_to_index) if limit else None
             corpus = self._read(sentences, files, on_read, sieve)

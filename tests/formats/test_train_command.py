@@ -208,3 +208,9 @@ def test_a_terminal_shows_progress():
                 shown += more
     os.close(screen)
     assert all(part in shown for part in (b"epoch 20/20", b"words/s", b"loss", b"left"))
+
+
+def test_a_stream_beside_a_file_is_trained_on_after_build_vocab():
+    files, model = ["text", io.StringIO("".join(LINES))], FastText(vector_size=8, epochs=1)
+    model.build_vocab(corpus_file=files)
+    assert model.train(corpus_file=files)[1] == 2 * sum(map(len, sentences()))
