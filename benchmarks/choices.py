@@ -7,8 +7,6 @@ import argparse
 import time
 from pathlib import Path
 
-import gensim
-
 import gensim_subword
 
 from .quality import COLUMNS, score
@@ -16,13 +14,9 @@ from .quality import COLUMNS, score
 _SUM = {"composition": "sum", "whole_word_ngram": False}
 _TUNED_SG, _TUNED_CBOW = {"sg": 1, "alpha": 0.05}, {"alpha": 0.15}
 RUNS = {
-    "gensim-sg": {"sg": 1},
-    "gensim-sg-tuned": _TUNED_SG,
     "sg": {"sg": 1},
     "sg-tuned": _TUNED_SG,
     "sg-sum": {"sg": 1, **_SUM},
-    "gensim-cbow": {},
-    "gensim-cbow-tuned": _TUNED_CBOW,
     "cbow": {},
     "cbow-tuned": _TUNED_CBOW,
     "cbow-sum": _SUM,
@@ -45,9 +39,9 @@ def main() -> None:
     gensim_subword.FastText([["warm", "up"]], min_count=1, sample=0)
     print("| run |", " | ".join(COLUMNS), "| CPU seconds |\n" + "|---" * (len(COLUMNS) + 2) + "|")
     for name in arguments.only:
-        trainer = gensim.models.FastText if name.startswith("gensim") else gensim_subword.FastText
         started = time.process_time()
-        wv = trainer(corpus_file=arguments.corpus, workers=2, seed=arguments.seed, **RUNS[name]).wv
+        settings = {"workers": 2, "seed": arguments.seed, **RUNS[name]}
+        wv = gensim_subword.FastText(corpus_file=arguments.corpus, **settings).wv
         seconds = f"{time.process_time() - started:.0f}"
         _print_row(name, score(wv, arguments.data), seconds)
         if name in _ALSO_FROM_OWNED_PIECES:

@@ -3,26 +3,23 @@
     python -m benchmarks.text_quality DATA WORD_MODEL TRIGRAM_MODEL
 
 The two models serve every set but Cranfield, which gets models of its own abstracts. The lexical
-methods, "hybrid" and Doc2Vec learn from each set's own texts.
+methods and "hybrid" learn from each set's own texts.
 """
 
 import argparse
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import gensim
 import numpy as np
 
-from gensim_subword import Doc2Vec, TextEncoder, Word2Vec, load
+from gensim_subword import TextEncoder, Word2Vec, load
 from gensim_subword.cli.main import run
 from gensim_subword.corpus.tokenizers import words
 
-from .paragraph_vectors import MODES, SETTINGS, infer, tagged
+from .paragraph_vectors import SETTINGS
 from .text_baselines import baselines
 from .text_sets import Encode, Paragraphs, Products, Questions, Search, Sentences
 
@@ -54,22 +51,10 @@ def methods(texts: list[str], subwords: Any, trigrams: Any) -> Iterator[tuple[st
         yield name, encoder.fit(texts).transform
 
 
-def paragraph_vectors(texts: list[str]) -> Iterator[tuple[str, Encode]]:
-    documents = tagged(texts)
-    for mode, options in MODES.items():
-        for name, kind in (
-            (f"Doc2Vec {mode}", Doc2Vec),
-            (f"Doc2Vec {mode}, subwords", partial(Doc2Vec, subwords=True)),
-            (f"gensim's Doc2Vec {mode}", gensim.models.Doc2Vec),
-        ):
-            yield name, partial(infer, kind(documents, **SETTINGS, **options))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     for name in "data", "word_model", "trigram_model":
         parser.add_argument(name, type=Path)
-    parser.add_argument("--doc2vec", action="store_true", help="add Doc2Vec, which takes minutes")
     arguments = parser.parse_args()
     general = load(arguments.word_model).wv, load(arguments.trigram_model).wv
     search = Search(arguments.data)
@@ -81,10 +66,7 @@ def main() -> None:
     sets = Sentences(arguments.data), Paragraphs(), search, Products(), Questions(arguments.data)
     rows = defaultdict(list)
     for each in sets:
-        encoders = methods(each.texts, *(own if each is search else general))
-        for name, encode in chain(
-            encoders, paragraph_vectors(each.texts) if arguments.doc2vec else ()
-        ):
+        for name, encode in methods(each.texts, *(own if each is search else general)):
             rows[name] += each.score(encode)
 
     columns = [column for each in sets for column in each.columns]
