@@ -8,6 +8,7 @@ from gensim.models.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phrase
 from ..corpus.encoded import EncodedCorpus
 from ..corpus.phrases import PhraseTable, sentences_of
 from ..settings import Settings
+from ..text.stop_words import ENGLISH
 
 logger = logging.getLogger(__name__)
 
@@ -39,6 +40,9 @@ def find_phrases(corpus: EncodedCorpus, min_count: int) -> PhraseTable:
     table = _table_of(
         Phrases(sentences_of(corpus), connector_words=ENGLISH_CONNECTOR_WORDS, **options)
     )
+    # "has been" and "such as" are grammar, and once joined they would pass for words with a topic.
+    found = table["phrases"] or ()
+    table["phrases"] = frozenset(each for each in found if not ENGLISH.issuperset(each.split("_")))
     if not table["phrases"]:
         logger.warning("no phrases were found: no two words go together often enough")
     return table

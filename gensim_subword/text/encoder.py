@@ -1,7 +1,6 @@
 """`TextEncoder`: one vector for each query, sentence or paragraph."""
 
 import logging
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -113,8 +112,7 @@ class TextEncoder(Transformer):
         return vectors
 
     def fit_transform(self, texts: Texts, y: object = None) -> Floats:
-        if isinstance(texts, Iterator):
-            texts = list(texts)
+        texts = as_texts(texts)  # A stream can be read only once.
         return self.fit(texts).transform(texts)
 
     def encode(self, texts: Texts) -> Encoding:

@@ -13,6 +13,7 @@ from gensim_subword import Doc2Vec, FastText, TextEncoder, Word2Vec, load
 from gensim_subword.cli.main import run
 from gensim_subword.corpus.phrases import join_phrases
 from gensim_subword.corpus.tokenizers import prose
+from gensim_subword.text.stop_words import ENGLISH
 
 SMALL = {"vector_size": 8, "epochs": 1, "workers": 1}
 QUERY = "Rain in New South Wales, said Yasser Arafat"
@@ -27,7 +28,14 @@ def sentences(news):
 @pytest.fixture(scope="module")
 def gensims(sentences):
     options = {"scoring": "npmi", "threshold": 0.5, "connector_words": ENGLISH_CONNECTOR_WORDS}
-    return Phrases(sentences, **options).freeze()
+    frozen = Phrases(sentences, **options).freeze()
+    assert "has_been" in frozen.phrasegrams
+    frozen.phrasegrams = {
+        phrase: score
+        for phrase, score in frozen.phrasegrams.items()
+        if set(phrase.split("_")) - ENGLISH
+    }
+    return frozen
 
 
 @pytest.fixture(scope="module")
