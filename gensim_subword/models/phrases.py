@@ -15,7 +15,7 @@ logger = logging.getLogger(__name__)
 PhraseChoice: TypeAlias = bool | Phrases | FrozenPhrases
 
 # Normalised mutual information means the same in a corpus of any size. gensim's default does not.
-_SCORING = {"scoring": "npmi", "threshold": 0.5}
+_SCORING = {"scoring": "npmi", "threshold": 0.4}
 _FEWEST_USES = 5  # Rarer pairs meet by chance.
 
 

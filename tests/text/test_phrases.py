@@ -27,7 +27,7 @@ def sentences(news):
 
 @pytest.fixture(scope="module")
 def gensims(sentences):
-    options = {"scoring": "npmi", "threshold": 0.5, "connector_words": ENGLISH_CONNECTOR_WORDS}
+    options = {"scoring": "npmi", "threshold": 0.4, "connector_words": ENGLISH_CONNECTOR_WORDS}
     frozen = Phrases(sentences, **options).freeze()
     assert "has_been" in frozen.phrasegrams
     frozen.phrasegrams = {
