@@ -1,12 +1,14 @@
 """`TextEncoder`: one vector for each query, sentence or paragraph."""
 
 import logging
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Floats, Ints
+from ..corpus.records import Records
 from ..corpus.tokenizers import Tokenizer
 from ..machine import usable_cores
 from ..threads import in_batches
@@ -112,7 +114,8 @@ class TextEncoder(Transformer):
         return vectors
 
     def fit_transform(self, texts: Texts, y: object = None) -> Floats:
-        texts = as_texts(texts)  # A stream can be read only once.
+        if isinstance(texts, Iterator | Records):  # A stream can be read only once.
+            texts = list(texts)
         return self.fit(texts).transform(texts)
 
     def encode(self, texts: Texts) -> Encoding:
