@@ -3,7 +3,8 @@ import pytest
 pytest.importorskip("distributed")
 
 
-@pytest.fixture(scope="session")
+# Not for the session: while it lives, Dask silences the handler of `caplog` too.
+@pytest.fixture(scope="module")
 def two_workers():
     from gensim_subword import cluster
 
