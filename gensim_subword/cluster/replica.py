@@ -165,8 +165,10 @@ class Replica:
         index = dict(zip(words, range(len(words)), strict=True))
         indexes = np.array([index.get(word, -1) for word in corpus.words], np.int64)
         noise = Noise(noise_shares(state.vocabulary.counts, settings.ns_exponent))
+        job = Job.of(dataclasses.replace(state, settings=settings), corpus, indexes, noise)
+        # Merging undoes much of the targets' changes, but not what inputs had made of them.
         backend = backend_for(
-            Job.of(dataclasses.replace(state, settings=settings), corpus, indexes, noise)
+            dataclasses.replace(job, share_seen=float(model.ledger.shape[1] == 1))
         )
         # A round is made of whole blocks, and should have some for every thread.
         longest = max(len(corpus.tokens) // FEWEST_BLOCKS, SHORTEST_BLOCK)
