@@ -41,10 +41,11 @@ v.fill_norms(force=True); v.init_sims(); v.vectors_for_all(thousand); v.allocate
 v.most_similar_batch(thousand) <> [v.most_similar(w) for w in thousand]
 v.intersect_word2vec_format(seeds); v.add_vectors([a], [x], replace=True)
 v.__setitem__(b, x); v.add_vector(next(new), x)
-v.resize_vectors(); v.sort_by_descending_frequency(); v.unit_normalize_all(); v.save(file)
+v.resize_vectors(); v.unit_normalize_all(); v.save(file)
 v.save_word2vec_format(file, binary=True)
 """
 OF_WORDS = "v.evaluate_word_pairs(pairs); v.evaluate_word_analogies(analogies)"
+OF_WORDS += "; v.sort_by_descending_frequency()"
 OF_SUBWORDS = """
 v[u]; v[[a, b, u]]; v[typos]; u in v; v.similarity(a, u); v.most_similar(u)
 v.adjust_vectors(), v.vectors

@@ -167,10 +167,10 @@ class Queries(gensim.models.KeyedVectors):
                 weights.append(weight)
         # As in gensim, a word and its own unit vector must give the same bits.
         self.fill_norms()
-        places = [-1 if isinstance(key, np.ndarray) else self.get_index(key, -1) for key in keys]
+        asked = [-1 if isinstance(key, np.ndarray) else self.get_index(key, -1) for key in keys]
         units = [
             self.get_vector(key, True) if at >= 0 and self.norms[at] else key
-            for key, at in zip(keys, places, strict=True)
+            for key, at in zip(keys, asked, strict=True)
         ]
         query = self.get_mean_vector(units, weights, True, True, False)
         if not np.count_nonzero(query):
@@ -179,12 +179,10 @@ class Queries(gensim.models.KeyedVectors):
         if indexer is not None and isinstance(topn, int):
             return indexer.most_similar(query, topn)
 
-        self.fill_norms()
         start, stop = (0, restrict_vocab) if restrict_vocab else (clip_start, clip_end or None)
         rows, norms = self.vectors[start:stop], self.norms[start:stop]
         if topn is None:
             return np.dot(rows, query) / norms
-        asked = [self.get_index(key, -1) for key in keys if not isinstance(key, np.ndarray)]
         count = max(min(topn + len(asked), len(rows)), 1)
         places, cosines = nearest_rows(query[None], rows, norms, count)
         return self._listed(places[0].tolist(), cosines[0].tolist(), start, asked)[:topn]
