@@ -129,7 +129,7 @@ class Job:
 
 def relative_step(settings: Settings) -> float:
     """How far one centre moves a row, over how far it does in gensim's default skip-gram."""
-    reach = settings.window * (1 if settings.shrink_windows else 2)
+    reach = max(settings.window, 1) * (1 if settings.shrink_windows else 2)
     return settings.alpha / Settings.alpha * (reach / Settings.window if settings.sg else 1 / 2)
 
 
