@@ -63,10 +63,10 @@ def _share_seen(job: Job) -> float:
     """
     settings, step = job.settings, job.settings.alpha
     if settings.sg and job.has_ngrams:
+        if settings.composition == "sum":  # a word moves by all its rows; gensim has no such rule
+            return 0.0
         # A word also moves with the others of its window, through the rows that they share.
         step *= 1 + tuning.MINIBATCH * _coupling(job)
-        if settings.composition == "sum":  # it moves by all its rows, and gensim has no such rule
-            return 0.0
     step *= tuning.LONG_STEP**0.5 if settings.hs else 1
     return min((tuning.RUNNING_ALPHA / step) ** 2, 1)
 
