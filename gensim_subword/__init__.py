@@ -1,8 +1,9 @@
 """FastText-style word vectors, trained fast and handed back as gensim `KeyedVectors`."""
 
-import importlib
 import logging
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from .lazy import on_first_use
 
 if TYPE_CHECKING:
     from .corpus.records import Records as Records
@@ -42,14 +43,9 @@ _HOMES = {
     "unpatch_gensim": "patch",
 }
 __all__ = list(_HOMES)
+__getattr__ = on_first_use(__name__, _HOMES)
 
 logging.getLogger(__name__).addHandler(logging.NullHandler())
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,8 +1,9 @@
 """Training and embedding on a Dask cluster."""
 
-import importlib
 import importlib.util
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from ..lazy import on_first_use
 
 if not all(map(importlib.util.find_spec, ("distributed", "pandas", "pyarrow"))):
     raise ImportError("a cluster needs Dask: pip install 'gensim-subword[dask]'")
@@ -15,9 +16,4 @@ if TYPE_CHECKING:
 # Loaded on first use, so that a worker that only trains never imports gensim.
 _HOMES = {"embed": "embedding", "local_cluster": "connection", "train": "training"}
 __all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+__getattr__ = on_first_use(__name__, _HOMES)

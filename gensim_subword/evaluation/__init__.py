@@ -1,7 +1,8 @@
 """Scoring models, comparing two, and trying ours in gensim's place."""
 
-import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from ..lazy import on_first_use
 
 if TYPE_CHECKING:
     from .comparison import compare as compare
@@ -11,9 +12,4 @@ if TYPE_CHECKING:
 # Loaded on first use: the process that times gensim imports this package, and must stay light.
 _HOMES = {"align": "rotation", "compare": "comparison", "experiment": "replacement"}
 __all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+__getattr__ = on_first_use(__name__, _HOMES)
