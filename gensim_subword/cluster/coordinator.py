@@ -2,14 +2,14 @@
 
 Every task is tied to its worker, so Dask never repeats one elsewhere. When a worker goes, the
 client gives up the *attempt*: workers refuse what is left of its tasks, and all take the newest
-model that any of them holds. A replica takes a round whole or not at all, so none counts twice.
+model that any of them holds. A replica keeps a stage whole or not at all, so nothing counts twice.
 """
 
 import asyncio
 import concurrent.futures
 import logging
-import operator
 import uuid
+from collections import ChainMap, deque
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -19,20 +19,24 @@ from ..arrays import Floats
 from ..corpus.records import Records
 from ..settings import Settings
 from ..vocabulary.counts import TokenCounts
-from . import counting, exchange
+from . import counting, replica
 from .connection import live_workers
-from .replica import Replica, ReplicaLost, ShardFacts, Snapshot, call
-from .rounds import Round
+from .replica import Replica, ReplicaLost, ShardFacts, call
+from .rounds import Round, slices_for
+from .snapshot import Snapshot
 from .spans import Span
 
 logger = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
+Dealt = dict[tuple[int, int], Any]  # by shard, and by the slice that it belongs to
+Report = Callable[[Round, Floats], object]  # hears of a round, with the ledger after it
 
 _SECONDS_BETWEEN_CHECKS = 0.5
 # Dask restarts a dead worker within this, which spares the others from encoding its shards.
 _SECONDS_FOR_A_RESTART = 10
 _LOSSES_IN_A_ROW = 4
+_ROUNDS_AHEAD = 2  # with the scheduler, so that no worker waits for the client
 
 
 class Coordinator:
@@ -58,22 +62,17 @@ class Coordinator:
 
     def count_words(self, min_count: int) -> TokenCounts:
         def count() -> list[counting.Counted]:
-            slices = len(self._replicas)
-            dealt = {
-                s: self._ask(home, Replica.count, s, slices) for s, home in self._homes.items()
-            }
-            return self._gather(self._shuffle(dealt, counting.add_up, min_count))
+            dealt = {w: self._ask(w, Replica.count, len(self._replicas)) for w in self._replicas}
+            return self._gather(self._shuffle(dealt, list(dealt), counting.add_up, min_count))
 
         return counting.joined(self._despite_losses(count))
 
     def start_from(self, snapshot: Snapshot) -> None:
         self._kept, self.rounds, self._settled = snapshot, snapshot.rounds, False
 
-    def advance(self, plan: Sequence[Round]) -> Floats | None:
-        """Train the plan's next round, and return the ledger, unless it turns out to be over."""
-        return self._despite_losses(
-            lambda: self._train(plan[self.rounds]) if self.rounds < len(plan) else None
-        )
+    def advance(self, plan: Sequence[Round], report: Report) -> None:
+        """Train the plan's next stage, unless a lost worker turns out to have ended the last."""
+        self._despite_losses(lambda: self.rounds < len(plan) and self._train(plan, report))
 
     def fetch(self) -> Snapshot:
         self._kept = self._despite_losses(
@@ -82,31 +81,46 @@ class Coordinator:
         assert self._kept is not None
         return self._kept
 
-    def _train(self, step: Round) -> Floats:
-        slices = len(self._replicas)
-        trained = {
-            s: self._ask(self._homes[s], Replica.train, s, step, slices) for s in self._homes
-        }
-        merged = self._shuffle(trained, exchange.merge)
-        entries = [self._pick(trained, shard, slices) for shard in sorted(trained)]
-        applied = [self._ask(w, Replica.apply, step, merged, entries) for w in self._replicas]
-        ledger = self._gather(applied)[0]
-        self.rounds += 1
-        return ledger
+    def _train(self, plan: Sequence[Round], report: Report) -> None:
+        workers, ledgers = deque(self._replicas), deque[Future]()
+        merged: list[Future] = []
+        for step in plan[self.rounds :]:
+            coming = None if step.full else plan[step.number + 1]
+            workers.rotate(slices := slices_for(self._size_of(step), len(workers)))
+            trained = {
+                w: self._ask(w, Replica.train, step, coming, slices, merged) for w in workers
+            }
+            merged = self._shuffle(trained, list(workers)[:slices], replica.merge, self._threads)
+            if step.full:
+                break
+            ledgers.append(self._submit(workers[0], replica.ledger_of, merged[0]))
+            if len(ledgers) > _ROUNDS_AHEAD:
+                report(plan[step.number - _ROUNDS_AHEAD], self._gather(ledgers.popleft()))
+        committed = self._gather([self._ask(w, Replica.commit, step, merged) for w in workers])
+        self.rounds = step.number + 1
+        report(step, committed[0])
+
+    def _size_of(self, step: Round) -> int:
+        """About the most bytes that a shard sends."""
+        assert self._kept is not None
+        rows = self._kept.tables if step.full else self._kept.busy
+        return sum(map(len, rows)) * self._settings.vector_size
 
     def _shuffle(
-        self, dealt: dict[int, Future], combine: Callable[..., Any], *arguments: Any
+        self, dealt: dict[str, Future], workers: list[str], combine: Callable[..., Any], first: Any
     ) -> list[Future]:
-        """Worker i combines item i of every shard's list. The items never pass the client."""
-        return [
-            self._submit(
-                worker, combine, *arguments, *(self._pick(dealt, s, i) for s in sorted(dealt))
-            )
-            for i, worker in enumerate(self._replicas)
+        """Worker i combines every shard's item (shard, i). The items never pass the client."""
+        parts = [
+            [
+                self._submit(home, _pick, items, i) if len(workers) > 1 else items
+                for home, items in dealt.items()
+            ]
+            for i in range(len(workers))
         ]
-
-    def _pick(self, lists: dict[int, Future], shard: int, item: int) -> Future:
-        return self._submit(self._homes[shard], operator.getitem, lists[shard], item)
+        return [
+            self._submit(worker, _combine, combine, first, *part, label=combine)
+            for worker, part in zip(workers, parts, strict=True)
+        ]
 
     def _despite_losses(self, work: Callable[[], Result]) -> Result:
         for losses in range(_LOSSES_IN_A_ROW):
@@ -118,7 +132,7 @@ class Coordinator:
             except Exception as error:
                 if not isinstance(error, ReplicaLost | KilledWorker) and not self._missing():
                     raise
-                logger.warning("a worker was lost; the job goes on from its last whole round")
+                logger.warning("a worker was lost; the job goes on from its last full merge")
                 self._settled = False
         raise RuntimeError(
             f"workers were lost {_LOSSES_IN_A_ROW} times in a row; see in their logs whether "
@@ -202,6 +216,16 @@ class Coordinator:
 
     def _missing(self) -> set[str]:
         return self._replicas.keys() - self._client.nthreads().keys()
+
+
+def _pick(items: Dealt, part: int) -> Dealt:
+    return {key: item for key, item in items.items() if key[1] == part}
+
+
+def _combine(combine: Callable[..., Any], first: Any, *dealt: Dealt) -> Any:
+    """In the order of the shards, wherever they are, so that the result has the same bits."""
+    items = ChainMap(*dealt)
+    return combine(first, *(items[key] for key in sorted(items)))
 
 
 def place(shards: int, workers: list[str], before: dict[int, str]) -> dict[int, str]:

@@ -1,151 +1,142 @@
-"""What shards tell one another after a round: the rows that changed, and nothing else."""
+"""What shards tell one another after a round, and how a worker's tables take it in.
 
-from collections.abc import Sequence
-from typing import NamedTuple
+Rows travel in *pieces*, which are the same on every worker. Threads share out the pieces, and so
+do the workers that merge them: each takes one *slice* of the list.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
-from ..arrays import Floats, Ints, read_only
-from ..simd.compiling import inlined, kernel
-from ..simd.lanes import padded_zeros
-from ..training import merge as merging
-from ..training.tuning import OVERLAP
+from ..arrays import Floats, Ints
+from ..threads import in_batches
+from ..weights.allocation import new_rows
+from . import changes
+from .changes import Changes
+
+Piece = tuple[int, int]  # a table, and a place in the list of its rows that travel
+Result = TypeVar("Result")
+
+_ROWS_A_PIECE = 2048  # at the default size, they stay in a core's cache while they are worked on
 
 
-class Changes(NamedTuple):
-    """Row `rows[i]` moves by `units[i] * steps[i]`.
+@dataclass(frozen=True)
+class Parcel:
+    """The changes to a slice of the pieces, and the ledger of the shards that made them."""
 
-    A byte a number is a quarter of the traffic, and its rounding is far below the gradients' noise.
-    """
+    pieces: dict[Piece, Changes]
+    ledger: Floats
 
-    rows: Ints  # uint32
-    units: Floats
-    steps: Ints  # int8
-
-
-# The changes to one slice of the rows of each table. Each worker merges one slice.
-Parcel = list[Changes]
-
-# Rows are dealt to slices in runs of this many, since the busy ones lie together.
-_RUN = 64
+    def __sizeof__(self) -> int:
+        """Dask asks, to keep its transfers within a worker's memory."""
+        return sum(piece.nbytes for piece in self.pieces.values())
 
 
 class Weights:
-    """Tables that kernels train in place, and a copy of them as all the workers last agreed."""
+    """The tables as the workers have agreed on them. Each shard trains a copy of its own.
 
-    def __init__(self, trained: Sequence[Floats]) -> None:
-        self._trained = trained
-        self.agreed = [table.copy() for table in trained]
+    Between full merges only the busy rows move, so a copy of those is enough to go back.
+    """
 
-    def take(self, slices: int) -> list[Parcel]:
-        """Hand over what has been learned, and go back to the agreed weights."""
-        parcels: list[Parcel] = [[] for _ in range(slices)]
-        for trained, agreed in zip(self._trained, self.agreed, strict=True):
-            runs = np.arange(-(-len(agreed) // _RUN), dtype=np.uint32)[:, None] * np.uint32(_RUN)
-            for number, parcel in enumerate(parcels):
-                rows = (runs[number::slices] + np.arange(_RUN, dtype=np.uint32)).ravel()
-                rows = rows[rows < len(agreed)]
-                scratch, changes = _room(len(rows), agreed.shape[1], 1)
-                count = _take_changes(trained, agreed, rows, *scratch, changes)
-                parcel.append(_first(count, changes))
-        return parcels
+    def __init__(self, agreed: Sequence[Floats], busy: Sequence[Ints], threads: int) -> None:
+        self.agreed, self._busy, self._threads = agreed, busy, threads
+        self._keep_busy_rows()
 
-    def apply(self, parcel: Parcel) -> None:
-        for changes, trained, agreed in zip(parcel, self._trained, self.agreed, strict=True):
-            # Arrays come off the network read-only or not, and each kind would be compiled anew.
-            _apply_changes(Changes(*map(read_only, changes)), trained, agreed)
+    def new_copy(self) -> list[Floats]:
+        copies = [new_rows(*table.shape) for table in self.agreed]
+        self.reset(copies)
+        return copies
 
+    def reset(self, trained: Sequence[Floats]) -> None:
+        for copy, table in zip(trained, self.agreed, strict=True):
+            copy[:] = table
 
-def merge(*parcels: Parcel) -> Parcel:
-    """One parcel from the shards' parcels for the same slice."""
-    merged = []
-    for table in zip(*parcels, strict=True):
-        changes = Changes(*map(np.concatenate, zip(*table, strict=True)))
-        order = np.argsort(changes.rows, kind="stable")
-        scratch, into = _room(len(order), changes.steps.shape[1], len(parcels) + 1)
-        chain = np.arange(-1, len(parcels))
-        merged.append(_first(_merge_changes(changes, order, chain, *scratch, into), into))
-    return merged
+    def take(self, trained: Sequence[Floats], full: bool) -> dict[Piece, Changes]:
+        """What a copy has learned: in every row, or only in the busy ones."""
+        listed = [np.arange(len(table)) for table in self.agreed] if full else self._busy
 
+        # In one array: Dask has malloc return small ones to the system, to be faulted in again.
+        rooms = [changes.room_for(len(rows), self.agreed[0]) for rows in listed]
 
-def size_of(parcel: Parcel) -> int:
-    return sum(array.nbytes for changes in parcel for array in changes)
+        def find(piece: Piece) -> Changes:
+            table, part = piece[0], slice(piece[1], piece[1] + _ROWS_A_PIECE)
+            rows, room = listed[table][part], rooms[table][part]
+            return changes.find(trained[table], self.agreed[table], rows, room)
 
+        pieces = [
+            (table, at)
+            for table, rows in enumerate(listed)
+            for at in range(0, len(rows), _ROWS_A_PIECE)
+        ]
+        return _for_each(find, pieces, self._threads)
 
-def _room(rows: int, width: int, scratch: int) -> tuple[tuple[Floats, Ints], Changes]:
-    change, steps = padded_zeros(scratch, width), np.empty((rows, width), np.int8)
-    changes = Changes(np.empty(rows, np.uint32), np.empty(rows, np.float32), steps)
-    return (change, change.view(np.int32)), changes
+    def catch_up(
+        self,
+        merged: dict[Piece, Changes],
+        copies: Sequence[tuple[Sequence[Floats], dict[Piece, Changes]]],
+    ) -> None:
+        """In each copy, put the merged changes in place of those it sent. It keeps any newer."""
 
+        def apply(piece: Piece) -> None:
+            changes.add(merged[piece], self.agreed[piece[0]])
+            for trained, sent in copies:
+                changes.add(merged[piece], trained[piece[0]])
+                changes.add(sent[piece], trained[piece[0]], -1)
 
-def _first(count: int, changes: Changes) -> Changes:
-    return Changes(changes.rows[:count], changes.units[:count], changes.steps[:count])
+        _for_each(apply, merged, self._threads)
 
+    def commit(self, merged: dict[Piece, Changes], copies: Sequence[Sequence[Floats]]) -> None:
+        """Take in a full merge, after which all the copies are the same."""
 
-@inlined
-def _write(row: int, change: Floats, bits: Ints, into: Changes, at: int) -> bool:
-    """Round `change`, of which `bits` is a view, into place `at`, unless it is zero."""
-    # Floats' magnitudes order as their bits do, with NaN on top, and integer loops vectorise.
-    top = np.int32(0)
-    for column in range(len(bits)):
-        top = max(top, np.int32(bits[column] & 0x7FFFFFFF))
-    largest = np.int32(top).view(np.float32)
-    if largest < 1e-30:
-        return False
-    into.rows[at], into.units[at] = row, largest / 127
-    steps_a_unit = np.float32(127 / largest)
-    for column in range(into.steps.shape[1]):
-        into.steps[at, column] = np.int32(np.rint(change[column] * steps_a_unit))
-    return True
+        def apply(piece: Piece) -> None:
+            changes.add(merged[piece], self.agreed[piece[0]])
+            for trained in copies:
+                changes.copy_changed(merged[piece], self.agreed[piece[0]], trained[piece[0]])
 
+        _for_each(apply, merged, self._threads)
+        self._keep_busy_rows()
 
-@kernel
-def _take_changes(
-    trained: Floats, agreed: Floats, rows: Ints, scratch: Floats, bits: Ints, into: Changes
-) -> int:
-    """List how `rows` of `trained` differ from `agreed`, and undo that. Returns how many do."""
-    count, change = 0, scratch[0]
-    for row in rows:
-        for column in range(agreed.shape[1]):
-            change[column] = trained[row, column] - agreed[row, column]
-        if _write(row, change, bits[0], into, count):
-            count += 1
-            for column in range(agreed.shape[1]):
-                trained[row, column] = agreed[row, column]
-    return count
+    def go_back(self) -> None:
+        """To the last full merge."""
+        for table, rows, kept in zip(self.agreed, self._busy, self._kept, strict=True):
+            table[rows] = kept
+
+    def _keep_busy_rows(self) -> None:
+        self._kept = [table[rows] for table, rows in zip(self.agreed, self._busy, strict=True)]
 
 
-@kernel
-def _merge_changes(
-    changes: Changes, order: Ints, chain: Ints, scratch: Floats, bits: Ints, into: Changes
-) -> int:
-    """Make one change of all those to each row. `order` sorts them by row. Returns how many."""
-    count = at = 0
-    while at < len(order):
-        row, last = changes.rows[order[at]], 0
-        while at < len(order) and changes.rows[order[at]] == row:
-            unit, steps, last = changes.units[order[at]], changes.steps[order[at]], last + 1
-            for column in range(len(steps)):
-                scratch[last, column] = unit * np.float32(steps[column])
-            at += 1
-        if last > 1:
-            _merge_rows(scratch, chain, last)
-        count += _write(row, scratch[last], bits[last], into, count)
-    return count
+def deal(pieces: dict[Piece, Changes], ledger: Floats, slices: int) -> list[Parcel]:
+    listed = list(pieces.items())
+    return [Parcel(dict(listed[number::slices]), ledger) for number in range(slices)]
 
 
-@kernel
-def _apply_changes(changes: Changes, trained: Floats, agreed: Floats) -> None:
-    """Move both copies of a table, which are equal."""
-    for i in range(len(changes.rows)):
-        row, unit = changes.rows[i], changes.units[i]
-        for column in range(agreed.shape[1]):
-            agreed[row, column] += unit * np.float32(changes.steps[i, column])
-        for column in range(agreed.shape[1]):
-            trained[row, column] = agreed[row, column]
+def merge(threads: int, *parcels: Parcel) -> Parcel:
+    """One parcel from each shard's for the same slice, in the order of the shards."""
+    listed = parcels[0].pieces
+    lines = next(iter(listed.values()), np.zeros((0, 0), np.uint32))
+    room = np.empty((len(listed), _ROWS_A_PIECE, lines.shape[1]), lines.dtype)
+    rooms = dict(zip(listed, room, strict=True))
+    pieces = _for_each(
+        lambda piece: changes.merge([parcel.pieces[piece] for parcel in parcels], rooms[piece]),
+        listed,
+        threads,
+    )
+    return Parcel(pieces, np.concatenate([parcel.ledger for parcel in parcels], axis=1))
 
 
-@kernel
-def _merge_rows(scratch: Floats, chain: Ints, last: int) -> None:
-    """Not inlined: its loops are kept rolled, and would keep the caller's from being vectorised."""
-    merging.merge(scratch, chain, last, OVERLAP)
+def joined(slices: Sequence[Parcel]) -> dict[Piece, Changes]:
+    return {piece: found for parcel in slices for piece, found in parcel.pieces.items()}
+
+
+def _for_each(
+    work: Callable[[Piece], Result], pieces: Iterable[Piece], threads: int
+) -> dict[Piece, Result]:
+    listed, results = list(pieces), {}
+
+    def do(batch: slice) -> None:
+        results[listed[batch.start]] = work(listed[batch.start])
+
+    in_batches(do, len(listed), 1, threads)
+    return {piece: results[piece] for piece in listed}

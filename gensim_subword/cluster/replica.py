@@ -5,10 +5,9 @@ import hashlib
 import threading
 import weakref
 from collections.abc import Callable
-from dataclasses import dataclass
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, NamedTuple
 
-import numpy as np
 from distributed import get_worker
 
 from ..arrays import Floats
@@ -16,22 +15,15 @@ from ..corpus.encoded import EncodedCorpus
 from ..corpus.records import Records
 from ..corpus.segmentation import check_segmented
 from ..corpus.text_files import encode_files
-from ..training.backend import Backend
-from ..training.backends import backend_for
-from ..training.job import Job
-from ..training.tuning import FEWEST_BLOCKS, SHORTEST_BLOCK
-from ..vocabulary.sampling import Noise, noise_shares
+from ..simd.memory import CACHE_LINE
 from ..weights.allocation import new_rows
-from ..weights.compose import InputRows
-from ..weights.state import ModelState
-from . import counting
-from .exchange import Parcel, Weights, size_of
+from . import counting, exchange
+from .changes import Changes
+from .exchange import Parcel, Piece, Weights
 from .rounds import Round
+from .shard import Shard
+from .snapshot import BYTES_RECEIVED, BYTES_SENT, Snapshot
 from .spans import Span, SpanStream
-
-# The columns of a ledger, which has a row for each epoch and shard.
-COLUMNS = 6
-LOSS, PREDICTIONS, KEPT, BYTES_SENT, BYTES_RECEIVED, BLOCK_LENGTH = range(COLUMNS)
 
 # Dask owns each replica, as an actor, and so frees it if the client dies. Tasks find it here.
 _REPLICAS: "weakref.WeakValueDictionary[str, Replica]" = weakref.WeakValueDictionary()
@@ -46,28 +38,6 @@ class ShardFacts(NamedTuple):
     sentences: int
     longest_sentence: int
     digest: str
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    """The model after some whole rounds, with the account of what went into it."""
-
-    state: ModelState
-    rounds: int
-    ledger: Floats
-
-    @property
-    def tables(self) -> list[Floats]:
-        (own, table), outputs = self.state.inputs, self.state.outputs[:2]
-        return [own, table.data, *(rows for rows in outputs if rows is not None)]
-
-    def holding(self, tables: list[Floats], rounds: int, ledger: Floats) -> "Snapshot":
-        own, shared, *rest = tables
-        inputs = InputRows(own, dataclasses.replace(self.state.inputs.table, data=shared))
-        syn1neg, syn1 = (None if rows is None else rest.pop(0) for rows in self.state.outputs[:2])
-        outputs = self.state.outputs._replace(syn1neg=syn1neg, syn1=syn1)
-        state = dataclasses.replace(self.state, inputs=inputs, outputs=outputs)
-        return Snapshot(state, rounds, ledger)
 
 
 def call(name: bytes, attempt: int, method: Callable[..., Any], *arguments: Any) -> Any:
@@ -87,21 +57,39 @@ def call(name: bytes, attempt: int, method: Callable[..., Any], *arguments: Any)
 
 
 class Replica:
-    """Only `load` and `apply` change the agreed weights, so any other task can be run again."""
+    """Only `load` and `commit` change the model for good. A new attempt undoes all else."""
 
     def __init__(self, name: str) -> None:
         self.lock, self.attempt = threading.Lock(), -1
         self._corpora: dict[int, tuple[EncodedCorpus, ShardFacts]] = {}
-        self._backends: dict[int, Backend] = {}
+        self._shards: dict[int, Shard] = {}
         self._model: Snapshot | None = None
+        self._next = 0  # the round whose turn it is
+        self._sent: dict[int, dict[Piece, Changes]] = {}  # by shard, and not merged yet
+        # Not one of Dask's threads, so that a worker with only one can still merge meanwhile.
+        self._ahead = ThreadPoolExecutor(1, "gensim-subword")
+        self._head_start: Future[None] | None = None
         _REPLICAS[name] = self
 
     def survey(self, shards: list[int]) -> int:
-        """Drop all other shards. Returns how many rounds have been applied; -1 without a model."""
+        """Go back to the last full merge, and drop all other shards.
+
+        Returns how many rounds the model has had; -1 without a model.
+        """
+        if self._head_start is not None:
+            wait([self._head_start])
+        self._head_start, self._sent = None, {}
         for shard in self._corpora.keys() - shards:
             del self._corpora[shard]
-            self._backends.pop(shard, None)
-        return -1 if self._model is None else self._model.rounds
+            self._shards.pop(shard, None)
+        if self._model is None:
+            return -1
+        self._weights.go_back()
+        for kept in self._shards.values():
+            self._weights.reset(kept.tables)
+            kept.open_ledger(self._model.ledger)
+        self._next = self._model.rounds
+        return self._next
 
     def encode(
         self, shard: int, spans: list[Span], reading: Records, tokenizer: str | None
@@ -118,77 +106,91 @@ class Replica:
             self._corpora[shard] = corpus, _facts_of(corpus)
         return self._corpora[shard][1]
 
-    def count(self, shard: int, slices: int) -> list[counting.Counted]:
-        return counting.deal(self._corpora[shard][0], shard, slices)
+    def count(self, slices: int) -> dict[tuple[int, int], counting.Counted]:
+        return {
+            (shard, part): counted
+            for shard, (corpus, _) in self._corpora.items()
+            for part, counted in enumerate(counting.deal(corpus, shard, slices))
+        }
 
     def load(self, snapshot: Snapshot, threads: int | None) -> None:
-        self._model, self._backends = None, {}
-        _check_room(sum(table.nbytes for table in snapshot.tables))
+        self._model, self._shards = None, {}
+        _check_room(snapshot, len(self._corpora))
         self._threads = threads or get_worker().state.nthreads
-        tables = [new_rows(*table.shape) for table in snapshot.tables]
-        for table, source in zip(tables, snapshot.tables, strict=True):
-            table[:] = source
-        self._weights = Weights(tables)
-        self._model = snapshot.holding(tables, snapshot.rounds, snapshot.ledger.copy())
+        tables = [_padded(table) for table in snapshot.tables]
+        self._weights = Weights(tables, snapshot.busy, self._threads)
+        self._model, self._next = snapshot.holding(tables), snapshot.rounds
 
     def snapshot(self) -> Snapshot:
         assert self._model is not None
-        for backend in self._backends.values():
-            backend.check_finite()
-        tables = [table.copy() for table in self._weights.agreed]
-        return self._model.holding(tables, self._model.rounds, self._model.ledger.copy())
+        for shard in self._shards.values():
+            shard.backend.check_finite()
+        return self._model.holding(list(self._weights.agreed), copy=True)
 
-    def train(self, shard: int, step: Round, slices: int) -> list[Parcel | Floats]:
-        """Train from the agreed weights. Returns a parcel for each slice, then a ledger's row."""
+    def train(
+        self, step: Round, coming: Round | None, slices: int, merged: list[Parcel]
+    ) -> dict[tuple[int, int], Parcel]:
+        """Train a round, and make a start on the `coming` one while the parcels travel.
+
+        `merged` is from the round before, if that was in this stage. Returns each shard's parcel
+        for each slice.
+        """
         assert self._model is not None
-        if self._model.rounds != step.number:
+        if self._next != step.number:
             raise ReplicaLost
-        if shard not in self._backends:
-            self._backends[shard] = self._new_backend(self._model, shard)
-        backend = self._backends[shard]
-        serial = step.epoch * self._model.ledger.shape[1] + shard
-        epoch = backend.schedule.epoch(backend.job.settings, step.epoch, serial)
-        tally = backend.run(epoch, step.turns(epoch.blocks))
-        parcels = self._weights.take(slices)
-        entry = np.zeros(COLUMNS)
-        entry[[LOSS, PREDICTIONS, KEPT]] = tally.loss, tally.predictions, tally.kept
-        entry[BYTES_SENT] = sum(map(size_of, parcels))
-        entry[BLOCK_LENGTH] = epoch.block_length
-        return [*parcels, entry]
+        self._next += 1
+        for number in self._corpora.keys() - self._shards.keys():
+            _check_room(self._model, len(self._corpora))
+            corpus, tables = self._corpora[number][0], self._weights.new_copy()
+            self._shards[number] = Shard(number, corpus, self._model, tables, self._threads)
+        if self._head_start is not None:
+            self._head_start.result()
+            copies = [(shard.tables, self._sent[n]) for n, shard in self._shards.items()]
+            self._weights.catch_up(exchange.joined(merged), copies)
+        self._train(step if self._head_start is None else step.parted()[1])
 
-    def _new_backend(self, model: Snapshot, shard: int) -> Backend:
-        state, corpus = model.state, self._corpora[shard][0]
-        settings, words = (
-            state.settings.replace(workers=self._threads, reproducible=False),
-            state.vocabulary.words,
-        )
-        index = dict(zip(words, range(len(words)), strict=True))
-        indexes = np.array([index.get(word, -1) for word in corpus.words], np.int64)
-        noise = Noise(noise_shares(state.vocabulary.counts, settings.ns_exponent))
-        job = Job.of(dataclasses.replace(state, settings=settings), corpus, indexes, noise)
-        # Merging undoes much of the targets' changes, but not what inputs had made of them.
-        backend = backend_for(
-            dataclasses.replace(job, share_seen=float(model.ledger.shape[1] == 1))
-        )
-        # A round is made of whole blocks, and should have some for every thread.
-        longest = max(len(corpus.tokens) // FEWEST_BLOCKS, SHORTEST_BLOCK)
-        chosen = min(backend.schedule.block_length, longest)
-        backend.keep_block_length(int(model.ledger[0, shard, BLOCK_LENGTH]) or chosen)
-        return backend
+        parcels = {}
+        for number, shard in self._shards.items():
+            sent = self._sent[number] = self._weights.take(shard.tables, step.full)
+            shard.ledger[step.epoch, 0, BYTES_SENT] += sum(piece.nbytes for piece in sent.values())
+            shard.ledger[step.epoch, 0, BYTES_RECEIVED] += sum(map(Parcel.__sizeof__, merged))
+            for part, parcel in enumerate(exchange.deal(sent, shard.ledger.copy(), slices)):
+                parcels[number, part] = parcel
+        self._head_start = coming and self._ahead.submit(self._train, coming.parted()[0])
+        return parcels
 
-    def apply(self, step: Round, merged: list[Parcel], entries: list[Floats]) -> Floats:
-        """Take in a whole round, with each shard's entry. Returns the ledger."""
+    def _train(self, step: Round) -> None:
+        for shard in self._shards.values():
+            shard.train(step)
+
+    def commit(self, step: Round, merged: list[Parcel]) -> Floats:
+        """Take in the full merge that ends a stage. Returns the ledger."""
         assert self._model is not None
-        if self._model.rounds != step.number:
+        if self._next != step.number + 1 or not self._sent:
             raise ReplicaLost
-        for parcel in merged:
-            self._weights.apply(parcel)
-        ledger = self._model.ledger.copy()
-        ledger[step.epoch] += entries
-        ledger[0, :, BLOCK_LENGTH] = [entry[BLOCK_LENGTH] for entry in entries]
-        ledger[step.epoch, :, BYTES_RECEIVED] += sum(map(size_of, merged))
-        self._model = Snapshot(self._model.state, step.number + 1, ledger)
+        self._sent, ledger = {}, merged[0].ledger.copy()
+        ledger[step.epoch, :, BYTES_RECEIVED] += sum(map(Parcel.__sizeof__, merged))
+        self._weights.commit(exchange.joined(merged), [s.tables for s in self._shards.values()])
+        for shard in self._shards.values():
+            shard.open_ledger(ledger)
+        self._model = dataclasses.replace(self._model, rounds=self._next, ledger=ledger)
         return ledger
+
+
+def merge(threads: int | None, *parcels: Parcel) -> Parcel:
+    return exchange.merge(threads or get_worker().state.nthreads, *parcels)
+
+
+def ledger_of(parcel: Parcel) -> Floats:
+    return parcel.ledger
+
+
+def _padded(table: Floats) -> Floats:
+    """A copy whose rows are whole cache lines. They train faster, and need no masks to exchange."""
+    rows, width = table.shape
+    copy = new_rows(rows, width + -width % (CACHE_LINE // 4))
+    copy[:, :width] = table
+    return copy
 
 
 def _facts_of(corpus: EncodedCorpus) -> ShardFacts:
@@ -200,11 +202,14 @@ def _facts_of(corpus: EncodedCorpus) -> ShardFacts:
     )
 
 
-def _check_room(model: int) -> None:
+def _check_room(model: Snapshot, shards: int) -> None:
     """Dask pauses a worker at 80% of its limit, and one that cannot spill would stay paused."""
-    needed, limit = 3 * model / 0.8, get_worker().memory_manager.memory_limit
+    size = sum(table.nbytes for table in model.tables)
+    # The agreed tables, a copy for each shard, and one on its way in or out.
+    needed, limit = (shards + 2) * size / 0.8, get_worker().memory_manager.memory_limit
     if limit and needed > limit:
         raise MemoryError(
-            f"each worker needs a memory limit of {needed / 1e9:,.2f} GB for this model, and one "
-            f"has {limit / 1e9:,.2f} GB. Run one worker a machine, or lower vector_size or bucket."
+            f"a worker needs a memory limit of {needed / 1e9:,.2f} GB for this model and its "
+            f"{shards} of the shards, and has {limit / 1e9:,.2f} GB. Run one worker and one shard "
+            "a machine, or lower vector_size or bucket."
         )

@@ -1,28 +1,48 @@
 """How many shards a corpus can bear, and how long they train between merges."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from ..training.tuning import ROUNDS_A_SHARD, SHORTEST_ROUND, WORTHWHILE_ROUND
+from ..training import tuning
+
+# A link of 10 Gbit/s carries this in the time that it takes to schedule a task.
+_BYTES_A_TASK = 4 << 20
 
 
 @dataclass(frozen=True)
 class Round:
-    """Every shard trains this part, from 0 to 1, of its own epoch."""
+    """Every shard trains this part, from 0 to 1, of its own epoch. Then the busy rows are merged.
+
+    A `full` round merges every row. It ends a *stage*, and a job can go on only from there.
+    """
 
     number: int
     epoch: int
     start: float
     stop: float
+    full: bool = False
 
     def turns(self, blocks: int) -> range:
         return range(round(self.start * blocks), round(self.stop * blocks))
 
+    def parted(self) -> tuple["Round", "Round"]:
+        """What is trained while the round before is being merged, and the rest."""
+        middle = self.start + tuning.HEAD_START * (self.stop - self.start)
+        return replace(self, stop=middle), replace(self, start=middle)
 
-def most_shards(words: float, epochs: int) -> int:
-    """As many as can each have their number of rounds, all of a worthwhile length."""
-    pairs = words * epochs / (ROUNDS_A_SHARD * WORTHWHILE_ROUND)
-    return int(0.5 + math.sqrt(0.25 + pairs))  # solves shards * (shards - 1) = pairs
+
+def most_shards(words: float, epochs: int, threads: int = 1) -> int:
+    """The last that pays: one more would add more time in rounds than it saves in training."""
+    squared = words * epochs / (tuning.ROUNDS_A_SHARD * tuning.WORTHWHILE_ROUND * threads)
+    return max(int(0.5 + math.sqrt(0.25 + squared)), 1)  # solves shards * (shards - 1) = squared
+
+
+def slices_for(size: int, workers: int) -> int:
+    """Among how many workers to merge `size` bytes from each shard.
+
+    With more, each has less to receive and to send on, but the scheduler has more tasks.
+    """
+    return min(max(math.isqrt(size // _BYTES_A_TASK), 1), workers)
 
 
 def plan(words: int, shards: int, epochs: int, epoch: int = 0, start: float = 0) -> list[Round]:
@@ -31,13 +51,18 @@ def plan(words: int, shards: int, epochs: int, epoch: int = 0, start: float = 0)
     A young model moves fast, so round i of n ends at (i / n) ** 2 of the job. In a long job even
     that would start too fast, so no round is longer than all those before it.
     """
-    average = epochs / (ROUNDS_A_SHARD * max(shards - 1, 1))
+
+    def stage(done: float) -> tuple[int, int]:
+        share = math.sqrt(done / epochs)
+        return int(tuning.STAGES * share), int(done * words / shards / tuning.LONGEST_STAGE)
+
+    average = epochs / (tuning.ROUNDS_A_SHARD * shards)
     rounds: list[Round] = []
     while epoch < epochs:
         done = epoch + start
         length = min(2 * average * math.sqrt(done / epochs), done)
-        length = max(length, SHORTEST_ROUND * shards / words)
+        length = max(length, tuning.SHORTEST_ROUND * shards / words)
         stop = start + length if start + 1.5 * length < 1 else 1.0
-        rounds.append(Round(len(rounds), epoch, start, stop))
+        rounds.append(Round(len(rounds), epoch, start, stop, stage(epoch + stop) != stage(done)))
         epoch, start = (epoch, stop) if stop < 1 else (epoch + 1, 0)
     return rounds

@@ -26,9 +26,10 @@ from ..training.progress import Progress, ProgressListener
 from ..vocabulary.counts import TrimRule
 from ..weights.state import ModelState
 from . import rounds
+from .busy_rows import busy_rows
 from .connection import connected, live_workers
 from .coordinator import Coordinator
-from .replica import BYTES_RECEIVED, BYTES_SENT, COLUMNS, LOSS, PREDICTIONS, Snapshot
+from .snapshot import BYTES_RECEIVED, BYTES_SENT, COLUMNS, LOSS, PREDICTIONS, Snapshot
 from .spans import Span, divide, is_compressed
 
 logger = logging.getLogger(__name__)
@@ -101,7 +102,7 @@ def train(
                 logger.warning(
                     "resuming epoch %d from %s", min(place[0] + 1, settings.epochs), checkpoint
                 )
-            snapshot = Snapshot(state, 0, ledger)
+            snapshot = Snapshot(state, 0, ledger, busy_rows(state))
             plan = rounds.plan(
                 state.history.corpus_total_words or 1, len(runs), settings.epochs, *place
             )
@@ -172,15 +173,18 @@ def _run(
     listener: ProgressListener,
 ) -> Snapshot:
     words, epochs = sum(shard.words for shard in coordinator.facts), settings.epochs
+
+    def report(step: rounds.Round, ledger: Floats) -> None:
+        done, loss = round((step.epoch + step.stop) * words), _mean_loss(ledger[step.epoch])
+        listener(Progress("training", done, epochs * words, step.epoch + 1, epochs, loss))
+
     saved = time.monotonic()
-    while (ledger := coordinator.advance(plan)) is not None:
-        step = plan[coordinator.rounds - 1]
-        if store is not None and time.monotonic() - saved >= checkpoint_seconds:
+    while coordinator.rounds < len(plan):
+        coordinator.advance(plan, report)
+        due = time.monotonic() - saved >= checkpoint_seconds
+        if store is not None and due and coordinator.rounds < len(plan):
             _save(store, coordinator.fetch(), plan)
             saved = time.monotonic()
-        loss = _mean_loss(ledger[step.epoch])
-        done = round((step.epoch + step.stop) * words)
-        listener(Progress("training", done, epochs * words, step.epoch + 1, epochs, loss))
     snapshot = coordinator.fetch()
     if store is not None:
         _save(store, snapshot, plan)

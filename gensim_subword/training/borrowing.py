@@ -13,6 +13,7 @@ from ..arrays import Floats, Ints
 from ..simd.addresses import row_address
 from ..simd.compiling import kernel
 from ..simd.lanes import padded_zeros
+from ..simd.memory import CACHE_LINE
 from ..simd.rows import copy_row
 from .job import Job
 
@@ -29,6 +30,8 @@ class Borrowing:
         self._loans: list[tuple[Floats, Ints, Floats]] = []
         (own, shared, _), (syn1neg, syn1, _, top) = network.inputs, network.outputs
         if len(job.corpus.tokens) < len(own):  # this would cost more than the batch
+            return
+        if not any(map(_straddles, (own, syn1neg, syn1))):
             return
         most = _MOST_ROWS if job.has_ngrams else _MOST_ROWS // 4
         words, nodes = objective.indexes[_busiest(job.centres, most)], _busiest(job.node_uses, most)
@@ -66,6 +69,10 @@ def redirection(count: int, rows: Ints) -> Ints:
     places = np.arange(count, dtype=np.uint32)
     places[rows] = count + np.arange(len(rows))
     return places
+
+
+def _straddles(table: Floats) -> bool:
+    return len(table) > 0 and (table.ctypes.data | table.strides[0]) % CACHE_LINE != 0
 
 
 def _busiest(uses: Floats, most: int) -> Ints:

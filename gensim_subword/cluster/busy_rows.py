@@ -1,0 +1,36 @@
+"""The rows that shards merge in every round.
+
+A few rows take most of the uses. While the shards agree on those, their spaces cannot drift apart,
+and what each learns of a rarer row still fits the others' when it is merged, many rounds later.
+"""
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..training.tuning import BUSY_SHARE
+from ..vocabulary.sampling import ALWAYS, noise_shares
+from ..weights.state import ModelState
+
+
+def busy_rows(state: ModelState) -> list[Ints]:
+    """For each of `Snapshot.tables`: the fewest rows that take their share of the uses."""
+    vocabulary, settings, (own, table) = state.vocabulary, state.settings, state.inputs
+    words, centres = len(vocabulary), vocabulary.counts * (vocabulary.keep / ALWAYS)
+    listed = state.inputs.list_parts(table.ngrams.buckets(vocabulary.words), np.arange(words))
+    each_part = np.repeat(centres, np.diff(listed.starts))
+    inputs = _busiest(np.bincount(listed.parts["row"], each_part))
+
+    targets = nodes = np.zeros(0)
+    if state.outputs.syn1neg is not None:
+        drawn = noise_shares(vocabulary.counts, settings.ns_exponent) * centres.sum()
+        targets = centres + settings.negative * drawn
+    if (tree := state.outputs.tree) is not None:
+        nodes = np.bincount(tree.nodes, np.repeat(centres, np.diff(tree.starts)))
+    shared = inputs >= len(own)
+    return [inputs[~shared], inputs[shared] - len(own), _busiest(targets), _busiest(nodes)]
+
+
+def _busiest(uses: Floats) -> Ints:
+    order = np.argsort(-uses, kind="stable")
+    count = np.searchsorted(np.cumsum(uses[order]), BUSY_SHARE * uses.sum()) + 1
+    return np.sort(order[:count])

@@ -1,0 +1,57 @@
+"""One part of the corpus, which trains its own copy of the model."""
+
+import dataclasses
+
+import numpy as np
+
+from ..arrays import Floats
+from ..corpus.encoded import EncodedCorpus
+from ..training.backends import backend_for
+from ..training.job import Job
+from ..training.tuning import FEWEST_BLOCKS, SHORTEST_BLOCK
+from ..vocabulary.sampling import Noise, noise_shares
+from .rounds import Round
+from .snapshot import BLOCK_LENGTH, KEPT, LOSS, PREDICTIONS, Snapshot
+
+
+class Shard:
+    def __init__(
+        self,
+        number: int,
+        corpus: EncodedCorpus,
+        model: Snapshot,
+        tables: list[Floats],
+        threads: int,
+    ) -> None:
+        self.tables, self._number, self._shards = tables, number, model.ledger.shape[1]
+        settings = model.state.settings.replace(workers=threads, reproducible=False)
+        state, words = dataclasses.replace(model.state, settings=settings), model.state.vocabulary
+        index = dict(zip(words.words, range(len(words)), strict=True))
+        indexes = np.array([index.get(word, -1) for word in corpus.words], np.int64)
+        job = Job.of(
+            state, corpus, indexes, Noise(noise_shares(words.counts, settings.ns_exponent))
+        )
+        network = job.network._replace(
+            inputs=(*tables[:2], *job.network.inputs[2:]),
+            outputs=(*tables[2:], *job.network.outputs[2:]),
+        )
+        # Merging undoes much of the targets' changes, but not what inputs had made of them.
+        seen = float(self._shards == 1)
+        self.backend = backend_for(dataclasses.replace(job, network=network, share_seen=seen))
+        # A round is made of whole blocks, and should have some for every thread.
+        longest = max(len(corpus.tokens) // FEWEST_BLOCKS, SHORTEST_BLOCK)
+        chosen = min(self.backend.schedule.block_length, longest)
+        self.backend.keep_block_length(int(model.ledger[0, number, BLOCK_LENGTH]) or chosen)
+        self.open_ledger(model.ledger)
+
+    def open_ledger(self, ledger: Floats) -> None:
+        """Go on from this shard's rows of it."""
+        self.ledger = ledger[:, [self._number]]
+        self.ledger[0, 0, BLOCK_LENGTH] = self.backend.schedule.block_length
+
+    def train(self, step: Round) -> None:
+        serial = step.epoch * self._shards + self._number
+        epoch = self.backend.schedule.epoch(self.backend.job.settings, step.epoch, serial)
+        tally = self.backend.run(epoch, step.turns(epoch.blocks))
+        entry = tally.loss, tally.predictions, tally.kept
+        self.ledger[step.epoch, 0, [LOSS, PREDICTIONS, KEPT]] += entry
