@@ -6,7 +6,7 @@ and what each learns of a rarer row still fits the others' when it is merged, ma
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Ints
 from ..training.tuning import BUSY_SHARE
 from ..vocabulary.sampling import ALWAYS, noise_shares
 from ..weights.state import ModelState
@@ -20,7 +20,8 @@ def busy_rows(state: ModelState) -> list[Ints]:
     each_part = np.repeat(centres, np.diff(listed.starts))
     inputs = _busiest(np.bincount(listed.parts["row"], each_part))
 
-    targets = nodes = np.zeros(0)
+    targets: np.ndarray = np.zeros(0)
+    nodes = targets
     if state.outputs.syn1neg is not None:
         drawn = noise_shares(vocabulary.counts, settings.ns_exponent) * centres.sum()
         targets = centres + settings.negative * drawn
@@ -30,7 +31,7 @@ def busy_rows(state: ModelState) -> list[Ints]:
     return [inputs[~shared], inputs[shared] - len(own), _busiest(targets), _busiest(nodes)]
 
 
-def _busiest(uses: Floats) -> Ints:
+def _busiest(uses: np.ndarray) -> Ints:
     order = np.argsort(-uses, kind="stable")
     count = np.searchsorted(np.cumsum(uses[order]), BUSY_SHARE * uses.sum()) + 1
     return np.sort(order[:count])

@@ -103,7 +103,7 @@ def _merge(lines: Ints, stops: Ints, chain: Ints, scratch: Floats, into: Changes
         row, last = _NO_ROW, 0
         for shard in range(len(lines)):
             if lines[shard] < stops[shard]:
-                row = min(row, np.int64(load_uint32(lines[shard])))
+                row = min(row, int(np.int64(load_uint32(lines[shard]))))
         if row == _NO_ROW:
             return count
         for shard in range(len(lines)):

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import dask
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, get_worker
+from distributed.comm import connect
 
 from ..settings import whole_number
 
@@ -57,6 +58,19 @@ def _connect(address: str) -> Client:
         return Client(address, timeout=_SECONDS_FOR_A_SCHEDULER, set_as_default=False)
     except (OSError, ValueError) as error:
         raise ConnectionError(f"no Dask scheduler answers at {address} ({error})") from None
+
+
+async def check_reachable(workers: list[str]) -> None:
+    """A task. Dask itself would try for ever to fetch data from behind a firewall."""
+    here = get_worker()
+    for worker in workers:
+        try:
+            await (await connect(worker, **here.connection_args)).close()
+        except OSError as error:
+            raise ConnectionError(
+                f"the worker at {here.address} cannot reach the worker at {worker} ({error}); "
+                "workers send weights straight to one another, so open their ports"
+            ) from None
 
 
 def live_workers(client: Client, hoped_for: int = 1, patience: float = 0) -> list[str]:

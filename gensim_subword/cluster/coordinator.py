@@ -20,7 +20,7 @@ from ..corpus.records import Records
 from ..settings import Settings
 from ..vocabulary.counts import TokenCounts
 from . import counting, replica
-from .connection import live_workers
+from .connection import check_reachable, live_workers
 from .replica import Replica, ReplicaLost, ShardFacts, call
 from .rounds import Round, slices_for
 from .snapshot import Snapshot
@@ -72,7 +72,7 @@ class Coordinator:
 
     def advance(self, plan: Sequence[Round], report: Report) -> None:
         """Train the plan's next stage, unless a lost worker turns out to have ended the last."""
-        self._despite_losses(lambda: self.rounds < len(plan) and self._train(plan, report))
+        self._despite_losses(lambda: self._train(plan, report) if self.rounds < len(plan) else None)
 
     def fetch(self) -> Snapshot:
         self._kept = self._despite_losses(
@@ -150,6 +150,9 @@ class Coordinator:
             for worker in sorted(set(homes.values()))
         }
         self._gather(list(self._replicas.values()))
+        self._gather(
+            [self._submit(w, check_reachable, list(self._replicas)) for w in self._replicas]
+        )
         surveys = {
             worker: self._ask(worker, Replica.survey, [s for s in homes if homes[s] == worker])
             for worker in self._replicas

@@ -42,7 +42,7 @@ class Weights:
 
     def __init__(self, agreed: Sequence[Floats], busy: Sequence[Ints], threads: int) -> None:
         self.agreed, self._busy, self._threads = agreed, busy, threads
-        self._keep_busy_rows()
+        self._kept = [table[rows] for table, rows in zip(agreed, busy, strict=True)]
 
     def new_copy(self) -> list[Floats]:
         copies = [new_rows(*table.shape) for table in self.agreed]
@@ -96,15 +96,13 @@ class Weights:
                 changes.copy_changed(merged[piece], self.agreed[piece[0]], trained[piece[0]])
 
         _for_each(apply, merged, self._threads)
-        self._keep_busy_rows()
+        for table, rows, kept in zip(self.agreed, self._busy, self._kept, strict=True):
+            table.take(rows, 0, kept, "clip")
 
     def go_back(self) -> None:
         """To the last full merge."""
         for table, rows, kept in zip(self.agreed, self._busy, self._kept, strict=True):
             table[rows] = kept
-
-    def _keep_busy_rows(self) -> None:
-        self._kept = [table[rows] for table, rows in zip(self.agreed, self._busy, strict=True)]
 
 
 def deal(pieces: dict[Piece, Changes], ledger: Floats, slices: int) -> list[Parcel]:

@@ -117,7 +117,7 @@ class Replica:
         self._model, self._shards = None, {}
         _check_room(snapshot, len(self._corpora))
         self._threads = threads or get_worker().state.nthreads
-        tables = [_padded(table) for table in snapshot.tables]
+        tables = [padded(table) for table in snapshot.tables]
         self._weights = Weights(tables, snapshot.busy, self._threads)
         self._model, self._next = snapshot.holding(tables), snapshot.rounds
 
@@ -156,7 +156,9 @@ class Replica:
             shard.ledger[step.epoch, 0, BYTES_RECEIVED] += sum(map(Parcel.__sizeof__, merged))
             for part, parcel in enumerate(exchange.deal(sent, shard.ledger.copy(), slices)):
                 parcels[number, part] = parcel
-        self._head_start = coming and self._ahead.submit(self._train, coming.parted()[0])
+        self._head_start = None
+        if coming is not None:
+            self._head_start = self._ahead.submit(self._train, coming.parted()[0])
         return parcels
 
     def _train(self, step: Round) -> None:
@@ -185,7 +187,7 @@ def ledger_of(parcel: Parcel) -> Floats:
     return parcel.ledger
 
 
-def _padded(table: Floats) -> Floats:
+def padded(table: Floats) -> Floats:
     """A copy whose rows are whole cache lines. They train faster, and need no masks to exchange."""
     rows, width = table.shape
     copy = new_rows(rows, width + -width % (CACHE_LINE // 4))

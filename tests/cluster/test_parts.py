@@ -8,45 +8,94 @@ import pytest
 
 from gensim_subword import FastText
 from gensim_subword.cluster import exchange, replica, rounds
+from gensim_subword.cluster.busy_rows import busy_rows
 from gensim_subword.cluster.coordinator import place
+from gensim_subword.cluster.snapshot import COLUMNS, KEPT, Snapshot
 from gensim_subword.cluster.spans import Span, divide
 from gensim_subword.corpus.records import Records
 from gensim_subword.training.tuning import OVERLAP
 
 
-def _taken(change, slices=1):
-    table = np.zeros_like(change)
-    weights = exchange.Weights([table])
-    table += change
-    parcels = weights.take(slices)
-    assert not table.any()
-    return parcels
+def _taken(change, slices=1, threads=1):
+    weights = exchange.Weights([np.zeros_like(change)], [np.arange(0)], threads)
+    return exchange.deal(weights.take([change], full=True), np.zeros((1, 1)), slices)
 
 
-def test_only_changed_rows_travel_and_each_in_one_slice():
+def _committed(like, slices):
+    weights = exchange.Weights([np.zeros_like(like)], [np.arange(0)], 2)
+    (copy,) = weights.new_copy()
+    weights.commit(exchange.joined(slices), [[copy]])
+    np.testing.assert_array_equal(copy, weights.agreed[0])
+    return copy
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_only_changed_rows_travel_and_each_in_one_slice(threads):
     random = np.random.default_rng(0)
-    change = np.zeros((1000, 8), np.float32)
-    rows = random.choice(1000, 70, replace=False)
-    change[rows] = random.normal(size=(70, 8)) * 10.0 ** random.integers(-9, 3, (70, 1))
-    parcels = _taken(change, 3)
-    assert sorted(row for parcel in parcels for row in parcel[0].rows) == sorted(rows)
-    assert sum(map(exchange.size_of, parcels)) == 70 * (8 + 8)
-
-    arrived = np.zeros_like(change)
-    weights = exchange.Weights([arrived])
-    for parcel in parcels:
-        weights.apply(parcel)
+    change = np.zeros((10_000, 48), np.float32)
+    rows = random.choice(10_000, 70, replace=False)
+    change[rows] = random.normal(size=(70, 48)) * 10.0 ** random.integers(-9, 3, (70, 1))
+    parcels = _taken(change, 3, threads)
+    assert sum(map(exchange.Parcel.__sizeof__, parcels)) == 70 * (8 + 48)
+    assert all(parcel.pieces for parcel in parcels)
+    arrived = _committed(change, parcels)
     assert (np.abs(arrived - change) <= np.abs(change).max(axis=1, keepdims=True) / 250).all()
 
 
 def test_independent_changes_add_up_and_parallel_ones_do_not():
-    changes = np.zeros((4, 3, 8), np.float32)
+    changes = np.zeros((4, 3, 16), np.float32)
     changes[:, 0, :4] = np.eye(4)
     changes[:, 1] = 1
     changes[2, 2] = -5
-    merged = np.zeros((3, 8), np.float32)
-    exchange.Weights([merged]).apply(exchange.merge(*(_taken(change)[0] for change in changes)))
-    np.testing.assert_allclose(merged, [[1] * 4 + [0] * 4, [OVERLAP] * 8, [-5] * 8], rtol=1e-5)
+    merged = _committed(changes[0], [exchange.merge(1, *(_taken(each)[0] for each in changes))])
+    expected = [[1] * 4 + [0] * 12, [OVERLAP] * 16, [-5] * 16]
+    np.testing.assert_allclose(merged, expected, rtol=1e-5)
+
+
+def test_a_change_that_is_not_a_number_is_not_dropped():
+    change = np.ones((1, 32), np.float32)
+    change[0, 20] = np.nan
+    assert np.isnan(_committed(change, [exchange.merge(1, *_taken(change))])).any()
+
+
+def test_what_is_learned_while_a_merge_travels_counts_once():
+    """Each shard has a column of its own, so the right total is the plain sum."""
+    weights = exchange.Weights([np.zeros((2, 16), np.float32)], [np.array([0])], 1)
+    copies = [weights.new_copy(), weights.new_copy()]
+
+    def learn(amount):
+        for shard, (table,) in enumerate(copies):
+            table[:, shard] += amount
+
+    def merged(sent):
+        return exchange.merge(1, *(exchange.Parcel(each, np.zeros((1, 1))) for each in sent)).pieces
+
+    learn(1)
+    sent = [weights.take(copy, full=False) for copy in copies]
+    learn(10)
+    weights.catch_up(merged(sent), list(zip(copies, sent, strict=True)))
+    np.testing.assert_allclose(copies[0][0][:, :2], [[11, 1], [11, 0]], atol=1e-4)
+    learn(100)
+    weights.commit(merged([weights.take(copy, full=True) for copy in copies]), copies)
+    for (table,) in weights.agreed, *copies:
+        np.testing.assert_allclose(table[:, :2], 111, rtol=1e-5)
+
+    learn(1000)
+    sent = [weights.take(copy, full=False) for copy in copies]
+    weights.catch_up(merged(sent), [])
+    weights.go_back()
+    np.testing.assert_allclose(weights.agreed[0][:, :2], 111, rtol=1e-5)
+
+
+def test_the_busy_rows_are_those_of_the_common_words():
+    model = FastText(vector_size=4, min_n=3, max_n=3, sample=0, ns_exponent=1, sorted_vocab=0)
+    model.build_vocab_from_freq({"xy": 5, "ab": 1000, "uv": 5, "cd": 1000})
+    state = model.to_state()
+    own, shared, targets, nodes = busy_rows(state)
+    assert own.tolist() == targets.tolist() == [1, 3]
+    common = state.inputs.table.rows_of(state.inputs.table.ngrams.buckets(["ab", "cd"]).buckets)
+    assert set(shared) == set(common)
+    assert not len(nodes)
 
 
 @pytest.mark.parametrize("words", [1, 999, 4_000_000, 180_000_000_000])
@@ -56,8 +105,17 @@ def test_rounds_take_every_turn_once(words, shards, epochs):
     assert [step.number for step in plan] == list(range(len(plan)))
     assert len(plan) < 40 * shards + 100 + epochs
     assert plan[0].stop * words < 10_000 * shards
+    assert plan[-1].full
+    coming = plan[len(plan) // 2]
+    resumed = rounds.plan(words, shards, epochs, coming.epoch, coming.start)
+    assert [step.full for step in resumed] == [step.full for step in plan[coming.number :]]
     for blocks in 1, 7, 1000:
-        turns = [(step.epoch, turn) for step in plan for turn in step.turns(blocks)]
+        turns = [
+            (step.epoch, turn)
+            for step in plan
+            for part in step.parted()
+            for turn in part.turns(blocks)
+        ]
         assert turns == [(epoch, turn) for epoch in range(epochs) for turn in range(blocks)]
 
 
@@ -84,22 +142,26 @@ def test_only_a_lost_workers_shards_move():
 
 
 def test_a_shard_that_moves_to_more_threads_still_trains_each_word_once(tmp_path, monkeypatch):
-    monkeypatch.setattr(replica, "_check_room", lambda _: None)
+    monkeypatch.setattr(replica, "_check_room", lambda *_: None)
     words = np.random.default_rng(0).integers(500, size=(10_000, 20))
     np.savetxt(tmp_path / "corpus", words, "%d")
     model = FastText(vector_size=8, bucket=1000, sample=0, epochs=1)
     model.build_vocab(corpus_file=tmp_path / "corpus")
-    snapshot = replica.Snapshot(model.to_state(), 0, np.zeros((1, 1, replica.COLUMNS)))
-    for step, threads in (rounds.Round(0, 0, 0, 0.3), 1), (rounds.Round(1, 0, 0.3, 1), 256):
+    state = model.to_state()
+    snapshot = Snapshot(state, 0, np.zeros((1, 1, COLUMNS)), busy_rows(state))
+    for step, threads in (
+        (rounds.Round(0, 0, 0, 0.3, True), 1),
+        (rounds.Round(1, 0, 0.3, 1, True), 256),
+    ):
         worker = replica.Replica("test")
         worker.encode(0, [Span.whole(tmp_path / "corpus")], Records(()), None)
         worker.load(snapshot, threads)
-        parcel, entry = worker.train(0, step, 1)
-        worker.apply(step, [parcel], [entry])
+        merged = list(worker.train(step, None, 1, []).values())
+        worker.commit(step, merged)
         with pytest.raises(replica.ReplicaLost):
-            worker.apply(step, [parcel], [entry])
+            worker.commit(step, merged)
         snapshot = worker.snapshot()
-    assert snapshot.ledger[0, 0, replica.KEPT] == words.size
+    assert snapshot.ledger[0, 0, KEPT] == words.size
 
 
 def test_without_dask_the_error_names_the_extra():

@@ -86,8 +86,8 @@ def test_the_result_is_an_ordinary_model(undisturbed, tmp_path):
 
 @pytest.mark.parametrize(
     ("method", "nth", "workers"),
-    [("take", 6, 1), ("apply", 8, 1), ("take", 4, 2)],
-    ids=["having trained", "half way through applying", "every worker"],
+    [("take", 6, 1), ("catch_up", 5, 1), ("commit", 3, 1), ("take", 4, 2)],
+    ids=["having trained", "within a stage", "when only others have the stage", "every worker"],
 )
 def test_a_killed_worker_changes_no_bit(client, die_at, undisturbed, method, nth, workers):
     doomed = die_at("gensim_subword.cluster.exchange", "Weights", method, nth, workers)
@@ -101,7 +101,7 @@ def test_a_killed_client_resumes_from_its_checkpoint(client, undisturbed, tmp_pa
     code = (
         "import os; from gensim_subword import cluster\n"
         f"cluster.train({LEE!r}, {client.scheduler.address!r}, **{options!r},"
-        " progress=lambda now: now.epoch == 2 and os._exit(9))"
+        " progress=lambda now: now.epoch == 3 and os._exit(9))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 9
 
@@ -115,7 +115,7 @@ def test_a_killed_client_resumes_from_its_checkpoint(client, undisturbed, tmp_pa
 
     seen = []
     model = cluster.train(LEE, client, **{**options, "shards": None}, progress=seen.append)
-    assert {now.epoch for now in seen if now.stage == "training"} == {2, 3}
+    assert {now.epoch for now in seen if now.stage == "training"} == {3}
     assert_same(model, undisturbed)
 
     saved = (tmp_path / "job").read_bytes()

@@ -99,7 +99,7 @@ def test_a_checkpoint_resumes_to_that_versions_result(tmp_path, monkeypatch):
 def test_a_clusters_checkpoint_resumes(tmp_path):
     pytest.importorskip("distributed")
     from gensim_subword import cluster
-    from gensim_subword.cluster import replica
+    from gensim_subword.cluster import snapshot
 
     write_corpus(corpus := tmp_path / "corpus", 3000)
     expected, seen = ANSWERS["cluster.checkpoint"], []
@@ -118,7 +118,7 @@ def test_a_clusters_checkpoint_resumes(tmp_path):
     assert_answers(finished, "cluster.checkpoint")
     assert {now.epoch for now in seen if now.stage == "training"} == {2}
     ledger = np.array(Checkpoint(tmp_path / "cluster.checkpoint").mark["ledger"])
-    assert ledger[..., replica.KEPT].sum(axis=1).tolist() == [30_000, 30_000]  # each word once
+    assert ledger[..., snapshot.KEPT].sum(axis=1).tolist() == [30_000, 30_000]  # each word once
     assert resumed.epoch_losses[0] == pytest.approx(expected["losses"][0])
     assert resumed.epoch_losses[1] < resumed.epoch_losses[0]
     assert_array_equal(load(tmp_path / "cluster.checkpoint").wv.vectors, resumed.wv.vectors)
