@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import numpy as np
 
@@ -27,12 +28,12 @@ from gensim_subword.cluster.snapshot import Snapshot
 from gensim_subword.training.tuning import HEAD_START
 
 WORDS, BYTES, EPOCHS, CORES, LINK = 2_000_000, 1e12, 5, 16, 1.25e9
-SAMPLE, SHARDS_MERGED, WORKERS_SCHEDULED, ROUNDS_SCHEDULED = 10_000_000, 4, 8, 100
+SAMPLE, SHARDS_MERGED, WORKERS_SCHEDULED, ROUNDS_SCHEDULED = 10_000_000, 4, 8, 40
 
 
 @dataclass
 class Costs:
-    """Of one kind of round, if every row that may travel has changed. Seconds are one thread's."""
+    """Of one kind of round, if every row that may travel has changed."""
 
     size: float
     take: float
@@ -127,7 +128,11 @@ def scheduling_cost(corpus: Path) -> float:
             if len(marks) > ROUNDS_SCHEDULED:
                 raise InterruptedError
 
-        with warnings.catch_warnings(action="ignore"), suppress(InterruptedError):
+        # The model is tiny, so that the rounds cost nothing else, but is merged as a large one is.
+        sliced = patch(
+            "gensim_subword.cluster.coordinator.slices_for", return_value=WORKERS_SCHEDULED
+        )
+        with sliced, warnings.catch_warnings(action="ignore"), suppress(InterruptedError):
             settings = {"vector_size": 4, "bucket": 100, "epochs": 20}
             cluster.train(small, client, shards=WORKERS_SCHEDULED, progress=mark, **settings)
     (began, before), (ended, after) = marks[len(marks) // 4], marks[-1]
@@ -137,15 +142,19 @@ def scheduling_cost(corpus: Path) -> float:
 def estimate(
     shards: int, total: float, rate: float, costs: dict[bool, Costs], link: float, task: float
 ) -> dict[str, float]:
-    """Seconds, by where they go. Every thread is taken to work at one thread's rate."""
+    """Seconds, by where they go.
+
+    Training is taken to gain from every core. The exchange is bound by memory, so it is taken to
+    gain nothing past the two threads that were measured.
+    """
     spent = dict.fromkeys(("training", "exchange", "waiting", "full merges"), 0.0)
     for step in rounds.plan(int(total), shards, EPOCHS):
         cost, training = costs[step.full], (step.stop - step.start) * total / shards / CORES / rate
         slices = rounds.slices_for(int(cost.size), shards)
         # A merging worker takes in its slice from every shard, and sends it back to every one.
-        journey = shards * cost.size / slices * (2 / link + cost.merge / cost.size / CORES)
+        journey = shards * cost.size / slices * (2 / link + cost.merge / cost.size)
         journey += task * shards * (1 + slices * (slices > 1))
-        own = (cost.take + cost.apply) / CORES
+        own = cost.take + cost.apply
         spent["training"] += training
         if step.full:
             spent["full merges"] += own + journey
@@ -175,15 +184,15 @@ def main() -> None:
     print("Round | Threads | MB | Find, ms | Merge a shard's | Apply")
     costs = {}
     for full in False, True:
-        for threads in 2, 1:
+        for threads in 1, 2:
             cost = costs[full] = exchange_costs(agreed, busy, full, threads)
             times = (f"{1e3 * each:.0f}" for each in (cost.take, cost.merge, cost.apply))
             print("full" if full else "busy", threads, f"{cost.size / 1e6:.0f}", *times, sep=" | ")
 
-    alone, most = EPOCHS * total / CORES / rate, rounds.most_shards(total, EPOCHS, CORES)
-    print(f"One machine: {alone / 60:.0f} minutes. The trainer would use up to {most}.")
+    alone, most = EPOCHS * total / CORES / rate, rounds.fastest_shards(total, EPOCHS, CORES)
+    print(f"One machine: {alone / 60:.0f} minutes. The trainer would choose {most}.")
     print("Machines | Training, minutes | Exchange | Waiting | Full merges | In all | Gain")
-    for shards in sorted({4, 8, 16, 24, 32, 48, 64, most}):
+    for shards in sorted({4, 8, 16, 32, 48, most}):
         spent = list(estimate(shards, total, rate, costs, link, task).values())
         minutes = (f"{each / 60:.1f}" for each in (*spent, sum(spent)))
         print(shards, *minutes, f"{alone / sum(spent):.1f}", sep=" | ")

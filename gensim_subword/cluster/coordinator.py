@@ -9,8 +9,10 @@ import asyncio
 import concurrent.futures
 import logging
 import uuid
+import weakref
 from collections import ChainMap, deque
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import Any, TypeVar
 
 from distributed import Client, Future, KilledWorker
@@ -52,12 +54,16 @@ class Coordinator:
         self._reading, self._threads = reading, threads
         self._homes: dict[int, str] = {}  # each shard's worker
         self._replicas: dict[str, Future] = {}  # each of those workers' replica
+        self._futures: weakref.WeakSet[Future] = weakref.WeakSet()
         self._attempt, self._settled = 0, False
         self._kept: Snapshot | None = None  # the client's copy, should every worker be lost
         self.facts: list[ShardFacts] = []
         self.rounds = 0  # how many are in the workers' model
 
     def close(self) -> None:
+        # After Ctrl-C a traceback still holds the coming rounds, and the cluster would go on.
+        for future in list(self._futures):
+            future.release()
         self._replicas.clear()
 
     def count_words(self, min_count: int) -> TokenCounts:
@@ -110,16 +116,17 @@ class Coordinator:
         self, dealt: dict[str, Future], workers: list[str], combine: Callable[..., Any], first: Any
     ) -> list[Future]:
         """Worker i combines every shard's item (shard, i). The items never pass the client."""
-        parts = [
-            [
-                self._submit(home, _pick, items, i) if len(workers) > 1 else items
-                for home, items in dealt.items()
-            ]
-            for i in range(len(workers))
+        slices = range(len(workers))
+        picked = [
+            self._client.map(_pick, [items] * len(slices), slices, workers=[home], pure=False)
+            if len(slices) > 1
+            else [items]
+            for home, items in dealt.items()
         ]
+        self._futures.update(chain.from_iterable(picked))
         return [
-            self._submit(worker, _combine, combine, first, *part, label=combine)
-            for worker, part in zip(workers, parts, strict=True)
+            self._submit(worker, _combine, combine, first, *parts, label=combine)
+            for worker, *parts in zip(workers, *picked, strict=True)
         ]
 
     def _despite_losses(self, work: Callable[[], Result]) -> Result:
@@ -200,7 +207,10 @@ class Coordinator:
         self, worker: str, function: Callable[..., Any], *arguments: Any, label: Any = None
     ) -> Future:
         key = f"{(label or function).__name__}-{uuid.uuid4().hex}"
-        return self._client.submit(function, *arguments, key=key, workers=[worker])
+        self._futures.add(
+            future := self._client.submit(function, *arguments, key=key, workers=[worker])
+        )
+        return future
 
     def _gather(self, futures: Any) -> Any:
         return self._watch(self._client.gather(futures, asynchronous=True))

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from ..training import tuning
 
-# A link of 10 Gbit/s carries this in the time that it takes to schedule a task.
-_BYTES_A_TASK = 4 << 20
+# A link of 10 Gbit/s carries this in about the time that it takes to schedule a task.
+_BYTES_A_TASK = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -31,18 +31,31 @@ class Round:
         return replace(self, stop=middle), replace(self, start=middle)
 
 
-def most_shards(words: float, epochs: int, threads: int = 1) -> int:
-    """The last that pays: one more would add more time in rounds than it saves in training."""
-    squared = words * epochs / (tuning.ROUNDS_A_SHARD * tuning.WORTHWHILE_ROUND * threads)
-    return max(int(0.5 + math.sqrt(0.25 + squared)), 1)  # solves shards * (shards - 1) = squared
+def most_shards(words: float, epochs: int) -> int:
+    """As many as can each have their number of rounds, all of a worthwhile length."""
+    return max(round((_worthwhile_rounds(words, epochs) / 3) ** (1 / 2)), 1)
+
+
+def fastest_shards(words: float, epochs: int, threads: int) -> int:
+    """Past this many, one more adds more time in merging than it saves in training.
+
+    Training falls as 1 / shards. Merging grows as their square: more rounds, and more in each.
+    """
+    return max(round((_worthwhile_rounds(words, epochs) / (2 * threads)) ** (1 / 3)), 1)
+
+
+def _worthwhile_rounds(words: float, epochs: int) -> float:
+    return words * epochs / (tuning.ROUNDS_A_SHARD * tuning.WORTHWHILE_ROUND)
 
 
 def slices_for(size: int, workers: int) -> int:
     """Among how many workers to merge `size` bytes from each shard.
 
-    With more, each has less to receive and to send on, but the scheduler has more tasks.
+    With more, each has less to receive and to send on, but the scheduler has more tasks. One slice
+    needs none to pick it out, so two never pay.
     """
-    return min(max(math.isqrt(size // _BYTES_A_TASK), 1), workers)
+    best = math.isqrt(size // _BYTES_A_TASK)
+    return min(best, workers) if best > 2 else 1
 
 
 def plan(words: int, shards: int, epochs: int, epoch: int = 0, start: float = 0) -> list[Round]:

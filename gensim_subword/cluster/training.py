@@ -59,7 +59,7 @@ def train(
     Args:
         client: A Dask client, or a scheduler's address.
         shards: How many parts of the corpus train at once. By default one for each worker, or
-            fewer if the corpus is too small for that many.
+            fewer if that is faster.
         checkpoint: A file on this machine, written every `checkpoint_seconds` and at the end. If
             it exists, the job resumes from it.
         arguments: Those of `FastText`. `workers` is the threads of each Dask worker, and is by
@@ -85,7 +85,7 @@ def train(
         count = (
             shards
             or (store and store.mark.get("shards"))
-            or _choose_shards(files, client, settings)
+            or _choose_shards(files, client, settings, threads)
         )
         runs = divide(files, count, records.codec)
         reading = dataclasses.replace(records, source=())
@@ -124,14 +124,17 @@ def _files(records: Records) -> list[Span]:
     return files
 
 
-def _choose_shards(files: list[Span], client: Client, settings: Settings) -> int:
+def _choose_shards(
+    files: list[Span], client: Client, settings: Settings, threads: int | None
+) -> int:
     """Words are counted once the shards are cut, so here they are guessed from the bytes."""
     size = sum(file.size * (_COMPRESSION if is_compressed(file.path) else 1) for file in files)
     workers = len(live_workers(client))
-    shards = min(workers, rounds.most_shards(size / _BYTES_A_WORD, settings.epochs))
+    threads = threads or min(client.nthreads().values(), default=1)
+    shards = min(workers, rounds.fastest_shards(size / _BYTES_A_WORD, settings.epochs, threads))
     if shards < workers:
         logger.warning(
-            "using %d of %d workers: more would learn less from a corpus this small",
+            "using %d of %d workers: more would take longer to merge than they save here",
             shards,
             workers,
         )

@@ -13,7 +13,7 @@ from gensim_subword.cluster.coordinator import place
 from gensim_subword.cluster.snapshot import COLUMNS, KEPT, Snapshot
 from gensim_subword.cluster.spans import Span, divide
 from gensim_subword.corpus.records import Records
-from gensim_subword.training.tuning import OVERLAP
+from gensim_subword.training.tuning import OVERLAP, WORTHWHILE_ROUND
 
 
 def _taken(change, slices=1, threads=1):
@@ -117,6 +117,18 @@ def test_rounds_take_every_turn_once(words, shards, epochs):
             for turn in part.turns(blocks)
         ]
         assert turns == [(epoch, turn) for epoch in range(epochs) for turn in range(blocks)]
+
+
+@pytest.mark.parametrize("threads", [1, 16])
+@pytest.mark.parametrize("words", [1e4, 1.6e7, 1e9, 1.7e11])
+def test_no_shard_is_chosen_that_would_not_pay(words, threads):
+    def time(shards):  # in words of one thread's training
+        merges = len(rounds.plan(int(words), shards, 5)) * shards * WORTHWHILE_ROUND
+        return 5 * words / shards / threads + merges
+
+    chosen = rounds.fastest_shards(words, 5, threads)
+    assert time(chosen) < 1.1 * min(map(time, range(1, 2 * chosen + 1)))
+    assert chosen <= rounds.most_shards(words, 5)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
