@@ -129,7 +129,7 @@ def _store_for(target: BinaryFile) -> conversion.Store | None:
         if math.prod(rows.shape) < SEPARATE_FROM:
             return in_memory(rows)
         with tempfile.TemporaryFile(dir=local_path(target).parent) as file:
-            file.writelines(batch.tobytes() for batch in batches_of(rows))
+            file.writelines(batch.data for batch in batches_of(rows))
             file.flush()
             return np.asarray(np.memmap(file, "<f4", "r+", shape=rows.shape))
 

@@ -36,8 +36,8 @@ from ..training.backends import backend_for
 from ..training.job import Job
 from ..training.likelihood import log_likelihoods
 from ..training.progress import Progress, ProgressListener
-from ..vectors.cosines import highest
 from ..vectors.keyed_vectors import KeyedVectors
+from ..vectors.neighbours import highest
 from ..vectors.subword_vectors import SubwordVectors
 from ..vocabulary.counts import NULL_WORD, TokenCounts, TrimRule, Vocabulary
 from ..vocabulary.huffman import Tree

@@ -9,6 +9,7 @@ from typing import Any
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic, register_jitable
 
 Compiled = Callable[..., Any]
@@ -36,9 +37,11 @@ class _Cache(FunctionCache):
         base = self._impl.filename_base
         self._cache_file._data_name = lambda _: f"{base}.{secrets.token_hex(8)}.nbc"
 
-    def load_overload(self, *arguments: Any) -> Any:
+    def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            return super().load_overload(*arguments)
+            # numba's would first import all that it can compile, which takes a third of a second.
+            rtsys.initialize(context)
+            return self._load_overload(signature, context)
         except Exception:  # unpickling can raise anything
             with suppress(OSError):
                 self.flush()

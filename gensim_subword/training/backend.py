@@ -11,6 +11,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..errors import DivergenceError
+from ..machine import usable_cores
 from ..threads import run_on_threads
 from .borrowing import Borrowing
 from .job import Job
@@ -102,9 +103,9 @@ class ThreadBackend(Backend):
         brief = is_brief(self.job, self.schedule.positions)
         if self._workers is None:
             self._borrowing = Borrowing(self.job)
-            self._workers = self.new_workers(
-                self._borrowing.job, 1 if brief else min(self.job.settings.threads, epoch.blocks)
-            )
+            # A thread that waits for a core would hold its words back for many blocks.
+            threads = 1 if brief else min(self.job.settings.threads, epoch.blocks, usable_cores())
+            self._workers = self.new_workers(self._borrowing.job, threads)
         control, tallies = np.zeros(_CELLS, np.int64), np.zeros((len(self._workers), _CELLS))
         control[NEXT_TURN] = turns.start
 

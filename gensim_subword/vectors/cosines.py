@@ -1,15 +1,11 @@
-"""Means, cosines and nearest rows. In NumPy, a query's many small steps cost more than its sums."""
+"""Means and cosines. In NumPy, a query's many small steps cost more than its sums."""
 
 import math
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
-from ..simd.compiling import brief_kernel, inlined, kernel
-
-# A tile of scores stays in the cache between the matrix product and the search of it.
-_QUERIES_A_TILE, _SCORES_A_TILE = 512, 1 << 19
-_RUN = 64  # scores that are passed over at once if none is good enough
+from ..arrays import Bools, Floats
+from ..simd.compiling import brief_kernel, inlined
 
 
 @inlined
@@ -59,68 +55,3 @@ def cosine_of_sums(rows: Floats, split: int) -> float:
             rows[into, at] += rows[i, at]
     lengths = math.sqrt(_dot(rows[0], rows[0]) * _dot(rows[split], rows[split]))
     return _dot(rows[0], rows[split]) / lengths if lengths else 0.0
-
-
-def nearest_rows(queries: Floats, rows: Floats, norms: Floats, count: int) -> tuple[Ints, Floats]:
-    """For each unit query, the places and cosines of the nearest rows, the nearest first.
-
-    A zero row is never among them. Where there are too few, the places are -1.
-    """
-    if len(norms) != len(rows):
-        raise ValueError("norms and vectors differ in length; call fill_norms(force=True)")
-    places = np.empty((len(queries), count), np.int64)
-    cosines, norms = np.empty(places.shape, np.float32), np.ascontiguousarray(norms, np.float32)
-    step = _SCORES_A_TILE // min(len(queries), _QUERIES_A_TILE)
-    for start in range(0, len(queries), _QUERIES_A_TILE):
-        some = slice(start, start + _QUERIES_A_TILE)
-        for at in range(0, max(len(rows), 1), step):
-            products = np.asarray(queries[some] @ rows[at : at + step].T, np.float32)
-            _keep_nearest(products, norms, at, places[some], cosines[some])
-    return places, cosines
-
-
-def highest(scores: Floats, count: int) -> Ints:
-    """The places of the highest scores, the highest first."""
-    places = np.empty((1, max(min(count, len(scores)), 0)), np.int64)
-    if places.size:
-        ones, found = np.ones(len(scores), np.float32), np.empty(places.shape, np.float32)
-        _keep_nearest(np.asarray(scores[None], np.float32), ones, 0, places, found)
-    return places[0]
-
-
-@inlined
-def _replace_farthest(places: Ints, cosines: Floats, size: int, place: int, cosine: float) -> None:
-    """In a heap of `size`, whose first is the farthest. Of equals, the later row is farther."""
-    at = 0
-    while 2 * at + 1 < size:
-        child = 2 * at + 1
-        if child + 1 < size:
-            tie = cosines[child + 1] == cosines[child] and places[child + 1] > places[child]
-            child += cosines[child + 1] < cosines[child] or tie
-        if cosines[child] > cosine or (cosines[child] == cosine and places[child] <= place):
-            break
-        places[at], cosines[at], at = places[child], cosines[child], child
-    places[at], cosines[at] = place, cosine
-
-
-@kernel
-def _keep_nearest(products: Floats, norms: Floats, first: int, best: Ints, scores: Floats) -> None:
-    """Offer rows from `first` on to each query's heap. After the last row, sort the heaps."""
-    count, width = best.shape[1], products.shape[1]
-    for query in range(len(products)):
-        places, cosines = best[query], scores[query]
-        for i in range(0 if first else count):
-            places[i], cosines[i] = -1, -np.inf
-        for start in range(0, width, _RUN):
-            run, lengths = products[query, start : start + _RUN], norms[first + start :]
-            bar, promising = cosines[0], 0
-            for i in range(len(run)):
-                promising |= run[i] > bar * lengths[i]
-            for i in range(len(run) if promising else 0):
-                if run[i] > cosines[0] * lengths[i]:
-                    place = first + start + i
-                    _replace_farthest(places, cosines, count, place, run[i] / lengths[i])
-        for size in range(count - 1 if first + width == len(norms) else 0, 0, -1):
-            farthest = places[0], cosines[0]
-            _replace_farthest(places, cosines, size, places[size], cosines[size])
-            places[size], cosines[size] = farthest

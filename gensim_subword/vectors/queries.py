@@ -11,7 +11,8 @@ from ..arrays import Floats, Ints, unit_rows
 from ..corpus.encoded import Word
 from ..errors import UnknownWordError
 from ..settings import whole_number
-from .cosines import cosine_of_sums, nearest_rows, weighted_mean
+from .cosines import cosine_of_sums, weighted_mean
+from .neighbours import nearest_rows
 
 Neighbours = list[tuple[Word, float]]
 
@@ -208,12 +209,15 @@ class Queries(gensim.models.KeyedVectors):
         return results
 
     def _listed(self, places: list[int], cosines: list[float], first: int, asked: list[int]) -> Any:
-        words = self.index_to_key
-        return [
-            (words[first + place], cosine)
-            for place, cosine in zip(places, cosines, strict=True)
-            if place >= 0 and first + place not in asked
-        ]
+        if places[-1] < 0:
+            del places[places.index(-1) :]
+        if first:
+            places = [first + place for place in places]
+        for index in asked:
+            if index in places:
+                at = places.index(index)
+                del places[at], cosines[at]
+        return list(zip(map(self.index_to_key.__getitem__, places), cosines, strict=False))
 
 
 def _is_one(value: Any) -> bool:

@@ -90,8 +90,11 @@ def every_bucket(table: NgramTable) -> LazyRows:
     noise = (noise * NOISE_FLOOR / 10).astype(np.float32)
 
     def rows_at(buckets: Ints) -> Floats:
-        rows = table.bucket_rows(buckets)
-        return np.where(rows.any(axis=1, keepdims=True), rows, noise[buckets % len(noise)])
+        rows, found = noise.take(buckets % len(noise), 0), table.rows_of(buckets)
+        stored = table.rows[found[used := np.flatnonzero(found >= 0)]]
+        trained = stored.any(axis=1)
+        rows[used[trained]] = stored[trained]
+        return rows
 
     return LazyRows((table.ngrams.bucket, size), rows_at)
 

@@ -19,3 +19,9 @@ def lee(lee_file):
 )
 def mode(request):
     return request.param
+
+
+@pytest.fixture(autouse=True)
+def every_worker_starts(monkeypatch):
+    """However few cores this machine has."""
+    monkeypatch.setattr("gensim_subword.training.backend.usable_cores", lambda: 1024)

@@ -10,7 +10,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from gensim_subword import Doc2Vec, FastText, TaggedDocument, UnknownWordError, Word2Vec
 from gensim_subword.corpus import encoded
-from gensim_subword.vectors import cosines
+from gensim_subword.vectors import neighbours
+from gensim_subword.vectors.keyed_vectors import KeyedVectors
 
 SMALL = {"vector_size": 22, "workers": 1, "epochs": 20, "alpha": 0.05}
 DOCUMENTS = [TaggedDocument(words, [f"d{n}"]) for n, words in enumerate(lee_corpus_list)]
@@ -56,15 +57,24 @@ def test_neighbours(pair, options):
     assert_allclose(ours.most_similar(a, topn=None), stock.most_similar(a, topn=None), atol=2e-6)
 
 
-def test_a_batch_is_a_loop_across_any_tiles(pair, monkeypatch):
+@pytest.mark.parametrize("words", [0, 20, 300])
+def test_a_batch_is_a_loop_across_any_tiles(pair, monkeypatch, words):
     ours, stock = pair
-    monkeypatch.setattr(cosines, "_QUERIES_A_TILE", 7)
-    monkeypatch.setattr(cosines, "_SCORES_A_TILE", 7 * 101)
-    queries = [*ours.index_to_key[:20], *np.random.default_rng(0).normal(size=(5, 22))]
+    monkeypatch.setattr(neighbours, "_NUMBERS_A_BLOCK", 22 * 100)
+    queries = [*ours.index_to_key[:words], *np.random.default_rng(0).normal(size=(3, 22))]
     for query, found in zip(queries, ours.most_similar_batch(queries, 4), strict=True):
         assert_same_neighbours(found, stock.most_similar([query], topn=4))
-    assert ours.most_similar_batch(np.zeros((2, 22))) == [[], []]
+    assert ours.most_similar_batch(np.zeros((words + 1, 22))) == [[]] * (words + 1)
     assert ours.most_similar_batch([]) == []
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float16])
+def test_a_batch_never_gives_a_row_with_no_direction(dtype):
+    vectors = KeyedVectors(2)
+    vectors.add_vectors(list("abcde"), np.zeros((5, 2)))
+    vectors.vectors = np.array([[0, 0], [1, 0], [np.nan, 1], [-3, 4], [0, 0]], dtype)
+    found = vectors.most_similar_batch([np.array([np.nan, 0]), *np.tile([2.0, 0], (40, 1))])
+    assert found[1:] == [[("b", 1), ("d", pytest.approx(-0.6))]] * 40
 
 
 @pytest.mark.parametrize("pre", [False, True])
