@@ -120,6 +120,11 @@ class Job:
     def has_ngrams(self) -> bool:
         return len(self.network.parts) > len(self.network.words)
 
+    @property
+    def sums_rows(self) -> bool:
+        """Under the sum rule, a step moves a word by all its rows. Without n-grams it has one."""
+        return self.settings.composition == "sum" and self.has_ngrams
+
     @cached_property
     def most_targets(self) -> int:
         """Of any one centre."""

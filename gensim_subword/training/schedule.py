@@ -63,7 +63,7 @@ class Schedule:
         # Under the sum rule one use settles a word, so parallel changes come to their mean. And
         # its long steps need the learning rate to fall all the way, even in a small corpus.
         shape = len(job.corpus.tokens), max(int(length), 1), max(int(uses), 1)
-        if _sum_rule_step(job) > 1:
+        if job.sums_rows:
             return cls(*shape, batch=1, overlap=1.0)
         return cls(*shape, job.settings.batch_words, tuning.OVERLAP, settling)
 
@@ -113,4 +113,4 @@ def _small_corpus_block(job: Job, workers: int) -> float:
 
 
 def _sum_rule_step(job: Job) -> int:
-    return tuning.LONG_STEP if job.settings.composition == "sum" and job.has_ngrams else 1
+    return tuning.LONG_STEP if job.sums_rows else 1

@@ -29,7 +29,7 @@ def bounded(job: Job, schedule: Schedule) -> Job:
     elif uses == 1:
         span = 2 * settings.window + 1  # a word is still held for its window
     held = np.minimum(job.centres * min(span / schedule.positions, 1), uses)
-    if settings.composition == "sum" and job.has_ngrams:
+    if job.sums_rows:
         # A word then settles within one use, which counts as a long step and not once a row.
         held *= tuning.LONG_STEP / np.maximum(job.network.words["gain"], tuning.LONG_STEP)
     _lower_rates(job, blocks * relative_step(settings) * held, most_in_a_word)
@@ -63,7 +63,7 @@ def _share_seen(job: Job) -> float:
     """
     settings, step = job.settings, job.settings.alpha
     if settings.sg and job.has_ngrams:
-        if settings.composition == "sum":  # a word moves by all its rows; gensim has no such rule
+        if job.sums_rows:  # gensim has no such rule
             return 0.0
         # A word also moves with the others of its window, through the rows that they share.
         step *= 1 + tuning.MINIBATCH * _coupling(job)
