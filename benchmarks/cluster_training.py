@@ -38,7 +38,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("data", type=Path)
-    runs = ["sg:0", "sg:2", "sg:4", "sg:7", "cbow:0", "cbow:2", "cbow:4"]
+    runs = ["sg:0", "sg:2", "sg:3", "sg:4", "sg:7", "cbow:0", "cbow:2", "cbow:4"]
     parser.add_argument("--runs", nargs="+", default=runs)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()

@@ -1,6 +1,7 @@
 """Reaching a cluster, or starting one on this machine."""
 
 import logging
+import signal
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -38,7 +39,13 @@ def local_cluster(processes: int) -> Iterator[Client]:
         ) as cluster,
         Client(cluster, set_as_default=False, direct_to_workers=True) as client,
     ):
+        client.run(_ignore_interrupts)
         yield client
+
+
+def _ignore_interrupts() -> None:
+    """Ctrl-C reaches every process of the terminal, but it is the client's to act on."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 @contextmanager

@@ -159,3 +159,19 @@ def test_a_local_cluster_listens_on_loopback_only(client):
     processes = [psutil.Process(), *map(psutil.Process, client.run(os.getpid).values())]
     sockets = [c for p in processes for c in p.net_connections() if c.status == psutil.CONN_LISTEN]
     assert {socket.laddr.ip for socket in sockets} == {"127.0.0.1"}
+
+
+def test_ctrl_c_stops_a_local_cluster_with_no_word_from_its_workers():
+    code = (
+        "import os, signal; from gensim_subword import cluster\n"
+        "try:\n"
+        "    with cluster.local_cluster(2) as client:\n"
+        f"        cluster.train({LEE!r}, client, shards=2, **{SMALL!r},"
+        " progress=lambda now: now.epoch == 2 and os.killpg(0, signal.SIGINT))\n"
+        "except KeyboardInterrupt:\n"
+        "    print('stopped')"
+    )
+    command = [sys.executable, "-W", "ignore", "-c", code]
+    done = subprocess.run(command, capture_output=True, text=True, start_new_session=True)
+    assert done.stdout == "stopped\n"
+    assert "KeyboardInterrupt" not in done.stderr
