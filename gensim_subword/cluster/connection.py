@@ -16,7 +16,11 @@ _LOOPBACK = "127.0.0.1"
 _LOCAL_CONFIG = {
     # After its usual 15 s, Dask would give up a worker that a busy machine is restarting.
     "distributed.deploy.lost-worker-timeout": "1 day",
-    "distributed.worker.profile.enabled": False,  # Only a dashboard would show it.
+    # These would take a thirtieth of the workers' cores, mostly to fill a dashboard.
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "1s",
+    "distributed.admin.system-monitor.interval": "5s",
+    "distributed.scheduler.active-memory-manager.start": False,
 }
 _SECONDS_FOR_A_SCHEDULER = 10
 _SECONDS_FOR_A_WORKER = 60

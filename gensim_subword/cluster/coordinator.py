@@ -61,10 +61,13 @@ class Coordinator:
         self.rounds = 0  # how many are in the workers' model
 
     def close(self) -> None:
-        # After Ctrl-C a traceback still holds the coming rounds, and the cluster would go on.
+        self._give_up_tasks()
+        self._replicas.clear()
+
+    def _give_up_tasks(self) -> None:
+        """A traceback would keep the coming rounds alive. This also ends any wait for them."""
         for future in list(self._futures):
             future.release()
-        self._replicas.clear()
 
     def count_words(self, min_count: int) -> TokenCounts:
         def count() -> list[counting.Counted]:
@@ -140,6 +143,7 @@ class Coordinator:
                 if not isinstance(error, ReplicaLost | KilledWorker) and not self._missing():
                     raise
                 logger.warning("a worker was lost; the job goes on from its last full merge")
+                self._give_up_tasks()
                 self._settled = False
         raise RuntimeError(
             f"workers were lost {_LOSSES_IN_A_ROW} times in a row; see in their logs whether "
@@ -219,13 +223,10 @@ class Coordinator:
         """Await a client's coroutine, which would wait forever for a task whose worker is gone."""
         loop: Any = self._client.loop
         result = asyncio.run_coroutine_threadsafe(waiting, loop.asyncio_loop)
-        try:
-            while not concurrent.futures.wait([result], _SECONDS_BETWEEN_CHECKS).done:
-                if self._missing():
-                    raise ReplicaLost
-            return result.result()
-        finally:
-            result.cancel()
+        while not concurrent.futures.wait([result], _SECONDS_BETWEEN_CHECKS).done:
+            if self._missing():
+                raise ReplicaLost
+        return result.result()
 
     def _missing(self) -> set[str]:
         return self._replicas.keys() - self._client.nthreads().keys()

@@ -8,10 +8,12 @@ from ..arrays import Floats
 from ..corpus.encoded import EncodedCorpus
 from ..training.backends import backend_for
 from ..training.job import Job
-from ..training.tuning import FEWEST_BLOCKS, SHORTEST_BLOCK
+from ..training.tuning import ROUNDS_A_SHARD, SHORTEST_BLOCK
 from ..vocabulary.sampling import Noise, noise_shares
 from .rounds import Round
 from .snapshot import BLOCK_LENGTH, KEPT, LOSS, PREDICTIONS, Snapshot
+
+_BLOCKS_A_THREAD = 8  # in an average round
 
 
 class Shard:
@@ -39,7 +41,8 @@ class Shard:
         seen = float(self._shards == 1)
         self.backend = backend_for(dataclasses.replace(job, network=network, share_seen=seen))
         # A round is made of whole blocks, and should have some for every thread.
-        longest = max(len(corpus.tokens) // FEWEST_BLOCKS, SHORTEST_BLOCK)
+        average = len(corpus.tokens) * settings.epochs // (ROUNDS_A_SHARD * self._shards)
+        longest = max(average // (_BLOCKS_A_THREAD * threads), SHORTEST_BLOCK)
         chosen = min(self.backend.schedule.block_length, longest)
         self.backend.keep_block_length(int(model.ledger[0, number, BLOCK_LENGTH]) or chosen)
         self.open_ledger(model.ledger)
