@@ -175,7 +175,9 @@ def main() -> None:
     model = FastText(sg=1, workers=1)
     model.build_vocab_from_freq(counts)
     rate = training_rate(model)
-    snapshot = Snapshot(model.to_state(), 0, np.zeros(0), busy_rows(model.to_state()))
+    snapshot = Snapshot(
+        model.to_state(), 0, np.zeros(0), busy_rows(model.to_state(), SHARDS_MERGED)
+    )
     agreed, busy = [padded(table) for table in snapshot.tables], snapshot.busy
     del model, snapshot, counts
     print(f"{total / 1e9:.0f} billion words; a thread trains {rate / 1e6:.2f} million a second")

@@ -5,6 +5,7 @@ Takes the job as JSON and prints its figures as JSON. The model is scored after 
 
 import importlib
 import json
+import logging
 import resource
 import subprocess
 import sys
@@ -37,11 +38,17 @@ def _train_in_python(job: Job, corpus: dict[str, Any]) -> Trained:
 def _train_on_cluster(job: Job, corpus: dict[str, Any]) -> Trained:
     from gensim_subword import cluster
 
-    settings = dict(job["settings"])
+    settings, logger, traffic = (
+        dict(job["settings"]),
+        logging.getLogger("gensim_subword.cluster.training"),
+        {},
+    )
+    logger.setLevel(logging.INFO)
+    logger.addFilter(lambda record: isinstance(record.args, dict) and traffic.update(record.args))
     with cluster.local_cluster(settings.pop("workers")) as client:
         model = cluster.train(corpus["corpus_file"], client, **settings)
     model.wv.most_similar(QUERY)
-    return lambda _: model.wv, {}
+    return lambda _: model.wv, {name: traffic[name] for name in ("rounds", "sent", "received")}
 
 
 def _fasttext_settings(settings: dict[str, Any]) -> dict[str, Any]:

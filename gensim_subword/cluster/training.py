@@ -102,7 +102,7 @@ def train(
                 logger.warning(
                     "resuming epoch %d from %s", min(place[0] + 1, settings.epochs), checkpoint
                 )
-            snapshot = Snapshot(state, 0, ledger, busy_rows(state))
+            snapshot = Snapshot(state, 0, ledger, busy_rows(state, len(runs)))
             plan = rounds.plan(
                 state.history.corpus_total_words or 1, len(runs), settings.epochs, *place
             )

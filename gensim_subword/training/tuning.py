@@ -76,11 +76,12 @@ ROUNDS_A_SHARD = 40
 # Words that a shard trains in a round. Copies of a young model part quickly, so rounds start at the
 # first. A thread trains the second in the 20 ms or so that each shard adds to a merge.
 SHORTEST_ROUND, WORTHWHILE_ROUND = 4_000, 40_000
-# The rows that take this share of all uses are merged in every round.
-BUSY_SHARE = 0.9
+# Rare rows wait for a full merge, so every shard changes them blindly. The share of all uses that
+# they may take is the first over the shards; under the second, nearly every row would be busy.
+RARE_USES, FEWEST_RARE_USES = 0.4, 0.1
 # The part of a round that is trained while the last one is merged. The rest lets busy rows settle
 # after the merge; with none, their changes would swing ever wider.
 HEAD_START = 1 / 2
 # Every row is merged this many times, and whenever a shard has trained as many words as the second.
 # That bounds what a lost worker costs, and the time between checkpoints.
-STAGES, LONGEST_STAGE = 8, 1_000_000_000
+STAGES, LONGEST_STAGE = 5, 1_000_000_000

@@ -91,7 +91,7 @@ def test_the_busy_rows_are_those_of_the_common_words():
     model = FastText(vector_size=4, min_n=3, max_n=3, sample=0, ns_exponent=1, sorted_vocab=0)
     model.build_vocab_from_freq({"xy": 5, "ab": 1000, "uv": 5, "cd": 1000})
     state = model.to_state()
-    own, shared, targets, nodes = busy_rows(state)
+    own, shared, targets, nodes = busy_rows(state, 4)
     assert own.tolist() == targets.tolist() == [1, 3]
     common = state.inputs.table.rows_of(state.inputs.table.ngrams.buckets(["ab", "cd"]).buckets)
     assert set(shared) == set(common)
@@ -160,7 +160,7 @@ def test_a_shard_that_moves_to_more_threads_still_trains_each_word_once(tmp_path
     model = FastText(vector_size=8, bucket=1000, sample=0, epochs=1)
     model.build_vocab(corpus_file=tmp_path / "corpus")
     state = model.to_state()
-    snapshot = Snapshot(state, 0, np.zeros((1, 1, COLUMNS)), busy_rows(state))
+    snapshot = Snapshot(state, 0, np.zeros((1, 1, COLUMNS)), busy_rows(state, 1))
     for step, threads in (
         (rounds.Round(0, 0, 0, 0.3, True), 1),
         (rounds.Round(1, 0, 0.3, 1, True), 256),
