@@ -31,7 +31,7 @@ class Parcel:
 
     def __sizeof__(self) -> int:
         """Dask asks, to keep its transfers within a worker's memory."""
-        return sum(piece.nbytes for piece in self.pieces.values())
+        return size_of(self.pieces)
 
 
 class Weights:
@@ -97,12 +97,16 @@ class Weights:
 
         _for_each(apply, merged, self._threads)
         for table, rows, kept in zip(self.agreed, self._busy, self._kept, strict=True):
-            table.take(rows, 0, kept, "clip")
+            table.take(rows, axis=0, out=kept, mode="clip")  # the default mode would buffer
 
     def go_back(self) -> None:
         """To the last full merge."""
         for table, rows, kept in zip(self.agreed, self._busy, self._kept, strict=True):
             table[rows] = kept
+
+
+def size_of(pieces: dict[Piece, Changes]) -> int:
+    return sum(piece.nbytes for piece in pieces.values())
 
 
 def deal(pieces: dict[Piece, Changes], ledger: Floats, slices: int) -> list[Parcel]:

@@ -143,17 +143,18 @@ class Replica:
             _check_room(self._model, len(self._corpora))
             corpus, tables = self._corpora[number][0], self._weights.new_copy()
             self._shards[number] = Shard(number, corpus, self._model, tables, self._threads)
+        received = exchange.joined(merged)
         if self._head_start is not None:
             self._head_start.result()
             copies = [(shard.tables, self._sent[n]) for n, shard in self._shards.items()]
-            self._weights.catch_up(exchange.joined(merged), copies)
+            self._weights.catch_up(received, copies)
         self._train(step if self._head_start is None else step.parted()[1])
 
         parcels = {}
         for number, shard in self._shards.items():
             sent = self._sent[number] = self._weights.take(shard.tables, step.full)
-            shard.ledger[step.epoch, 0, BYTES_SENT] += sum(piece.nbytes for piece in sent.values())
-            shard.ledger[step.epoch, 0, BYTES_RECEIVED] += sum(map(Parcel.__sizeof__, merged))
+            shard.ledger[step.epoch, 0, BYTES_SENT] += exchange.size_of(sent)
+            shard.ledger[step.epoch, 0, BYTES_RECEIVED] += exchange.size_of(received)
             for part, parcel in enumerate(exchange.deal(sent, shard.ledger.copy(), slices)):
                 parcels[number, part] = parcel
         self._head_start = None
@@ -170,9 +171,9 @@ class Replica:
         assert self._model is not None
         if self._next != step.number + 1 or not self._sent:
             raise ReplicaLost
-        self._sent, ledger = {}, merged[0].ledger.copy()
-        ledger[step.epoch, :, BYTES_RECEIVED] += sum(map(Parcel.__sizeof__, merged))
-        self._weights.commit(exchange.joined(merged), [s.tables for s in self._shards.values()])
+        self._sent, ledger, received = {}, merged[0].ledger.copy(), exchange.joined(merged)
+        ledger[step.epoch, :, BYTES_RECEIVED] += exchange.size_of(received)
+        self._weights.commit(received, [s.tables for s in self._shards.values()])
         for shard in self._shards.values():
             shard.open_ledger(ledger)
         self._model = dataclasses.replace(self._model, rounds=self._next, ledger=ledger)

@@ -32,7 +32,10 @@ class Round:
 
 
 def most_shards(words: float, epochs: int) -> int:
-    """As many as can each have their number of rounds, all of a worthwhile length."""
+    """As many as can each have their number of rounds, at three times the worthwhile length.
+
+    That allows 4 on 16 million words, which kept the quality; 7 did not.
+    """
     return max(round((_worthwhile_rounds(words, epochs) / 3) ** (1 / 2)), 1)
 
 

@@ -27,12 +27,12 @@ class Shard:
     ) -> None:
         self.tables, self._number, self._shards = tables, number, model.ledger.shape[1]
         settings = model.state.settings.replace(workers=threads, reproducible=False)
-        state, words = dataclasses.replace(model.state, settings=settings), model.state.vocabulary
-        index = dict(zip(words.words, range(len(words)), strict=True))
+        state = dataclasses.replace(model.state, settings=settings)
+        vocabulary = state.vocabulary
+        index = dict(zip(vocabulary.words, range(len(vocabulary)), strict=True))
         indexes = np.array([index.get(word, -1) for word in corpus.words], np.int64)
-        job = Job.of(
-            state, corpus, indexes, Noise(noise_shares(words.counts, settings.ns_exponent))
-        )
+        noise = Noise(noise_shares(vocabulary.counts, settings.ns_exponent))
+        job = Job.of(state, corpus, indexes, noise)
         network = job.network._replace(
             inputs=(*tables[:2], *job.network.inputs[2:]),
             outputs=(*tables[2:], *job.network.outputs[2:]),
