@@ -26,30 +26,20 @@ def row_address(typing: Any, tables: Any, row: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         mark_rolled(builder)
         kinds = tables if isinstance(tables, types.BaseTuple) else [tables]
-        row, found, arrays = values[1], [], unpack(builder, values[0], tables)
-        end = builder.append_basic_block()
-        for number, (kind, value) in enumerate(zip(kinds, arrays, strict=True), 1):
+        row, arrays = values[1], unpack(builder, values[0], tables)
+        first, origin, stride = row.type(0), None, None
+        for kind, value in zip(kinds, arrays, strict=True):
             table = context.make_array(kind)(context, builder, value)
-            offset = builder.mul(row, builder.extract_value(table.strides, 0))
-            address = builder.add(builder.ptrtoint(table.data, row.type), offset)
-            length = builder.extract_value(table.shape, 0)
-            if number == len(kinds) and context.enable_boundscheck:
-                cgutils.do_boundscheck(context, builder, row, length)
-            found.append((address, builder.block))
-            if number == len(kinds):
-                builder.branch(end)
-                break
-            later = builder.append_basic_block()
-            builder.cbranch(builder.icmp_unsigned("<", row, length), end, later).set_weights(
-                [99, 1]
-            )
-            builder.position_at_end(later)
-            row = builder.sub(row, length)
-        builder.position_at_end(end)
-        address = builder.phi(row.type)
-        for incoming in found:
-            address.add_incoming(*incoming)
-        return address
+            step = builder.extract_value(table.strides, 0)
+            zero = builder.sub(builder.ptrtoint(table.data, row.type), builder.mul(first, step))
+            if origin is not None:
+                earlier = builder.icmp_unsigned("<", row, first)
+                zero, step = builder.select(earlier, origin, zero), builder.select(earlier, stride, step)
+            first = builder.add(first, builder.extract_value(table.shape, 0))
+            origin, stride = zero, step
+        if context.enable_boundscheck:
+            cgutils.do_boundscheck(context, builder, row, first)
+        return builder.add(origin, builder.mul(row, stride))
 
     return types.int64(tables, types.int64), generate
 

@@ -64,6 +64,7 @@ def look_ahead(task: Task, span: Span, i: int) -> None:
             _request_parts(network, work, entering)
     if 0 <= leaving < size and work.releases[leaving] and work.earlier[leaving] >= 0:
         _request_parts(network, work, leaving)
+        request(work.batch.queue, address_of(work.held, work.slots[work.earlier[leaving]] + 1))
     catch_up(work.batch.queue)
 
 
