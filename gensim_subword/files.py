@@ -103,9 +103,9 @@ def replacing(path: PathLike) -> Iterator[Path]:
     temporary = target.with_name(f".{secrets.token_hex(6)}.{target.name[-100:]}")
     try:
         yield temporary
-        with temporary.open("rb+") as file:
-            os.fsync(file.fileno())
         if target.exists():
+            with temporary.open("rb+") as file:
+                os.fsync(file.fileno())  # or a power cut could lose both the old file and the new
             shutil.copymode(target, temporary)
         temporary.replace(target)
     except OSError as error:

@@ -74,7 +74,7 @@ def size_at_most(archive: Archive) -> int:
     for array in archive.arrays.values():
         if isinstance(array, Deflated):  # zipfile's own settings
             stream = io.BytesIO()
-            _write_array(_stacked(array), stream)
+            write_array(_stacked(array), stream)
             size += len(zlib.compress(stream.getvalue()))
         else:
             parts, dtype = _stacked(array)
@@ -102,7 +102,7 @@ def _write_zip(archive: Archive, stream: IO[bytes]) -> None:
             padding = -(stream.tell() + header) % _ALIGNMENT
             member.extra = struct.pack("<HH", _PADDING_FIELD, padding) + bytes(padding)
             with container.open(member, "w", force_zip64=True) as file:
-                _write_array(_stacked(array), file)
+                write_array(_stacked(array), file)
 
 
 def _stacked(array: Any) -> Stacked:
@@ -110,14 +110,14 @@ def _stacked(array: Any) -> Stacked:
     return array if isinstance(array, Stacked) else Stacked([array], array.dtype)
 
 
-def _write_array(array: Stacked, file: IO[bytes]) -> None:
+def write_array(array: Stacked, file: IO[bytes]) -> None:
     shape = sum(map(len, array.parts)), *array.parts[0].shape[1:]
     if any(part.shape[1:] != shape[1:] for part in array.parts):
         raise ValueError("the model's tables are not all equally wide")
     header = {"descr": np.dtype(array.dtype).str, "fortran_order": False, "shape": shape}
     npy.write_array_header_1_0(file, header)
     for part in array.parts:
-        file.writelines(rows.tobytes() for rows in batches_of(part, array.dtype))
+        file.writelines(rows.ravel().view(np.uint8).data for rows in batches_of(part, array.dtype))
 
 
 def _plain(value: Any) -> Any:

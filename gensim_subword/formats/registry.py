@@ -10,7 +10,7 @@ import numpy as np
 from ..files import BinaryFile, without_compression
 from ..shrinking.cutting import of_words
 from ..weights.state import ModelState
-from . import archive, facebook, floret, native, pickles, word2vec
+from . import archive, facebook, floret, gensim_saving, native, pickles, word2vec
 from .source import Options, Source, reading
 
 _START = 64  # bytes that tell the formats apart
@@ -44,7 +44,7 @@ OURS = Format(
     "a zip file, as our own models are", documents=True,
 )  # fmt: skip
 GENSIM = Format(
-    "gensim", (".gensim",), pickles.write_model, pickles.read_pickle, pickles.is_pickle,
+    "gensim", (".gensim",), gensim_saving.write_model, pickles.read_pickle, pickles.is_pickle,
     "a pickle, as gensim's files are", documents=True,
 )  # fmt: skip
 FASTTEXT = Format(
@@ -60,7 +60,7 @@ FORMATS = {
     for each in (
         OURS,
         GENSIM,
-        Format("gensim-vectors", (".kv",), pickles.write_vectors),
+        Format("gensim-vectors", (".kv",), gensim_saving.write_vectors),
         FASTTEXT,
         WORD2VEC,
         Format("word2vec-binary", (".w2v",), word2vec.write_binary, ngrams=False),

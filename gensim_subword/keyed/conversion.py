@@ -10,14 +10,12 @@ import numpy as np
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import FastTextKeyedVectors
 
-from ..arrays import Floats
 from ..corpus.encoded import Word
-from ..machine import require_memory
 from ..settings import NAMES, Settings
 from ..training.start import with_every_loss, with_outputs
 from ..vocabulary.ngrams import Ngrams
 from ..weights.compose import InputRows
-from ..weights.exporting import Rows, every_bucket, in_memory, known_rows, own_rows_of
+from ..weights.exporting import LazyRows, Rows, every_bucket, in_memory, known_rows, own_rows_of
 from ..weights.ngram_table import NgramTable
 from ..weights.outputs import OutputRows
 from ..weights.state import HISTORY, DocumentRows, History, ModelState
@@ -31,7 +29,7 @@ from .states import (
     state_of,
     users_attributes,
 )
-from .tables import as_rows, has_subwords, set_locks
+from .tables import as_rows, dense_rows, has_subwords, set_locks
 
 # Bound before `patch_gensim` can run, as is every use of these names in the package.
 STOCK = {name: getattr(gensim.models, name) for name in ("Word2Vec", "FastText", "Doc2Vec")}
@@ -47,13 +45,16 @@ OF_MODELS = {
 }
 
 
-# Makes the arrays of a stock object that will only be saved, in place of copies in memory.
-Store = Callable[[Rows], Floats]
+def _keeper(lazy: bool) -> Callable[[Rows], Any]:
+    """An object that will only be saved to a path may share arrays, and hold lazy rows."""
+    if not lazy:
+        return in_memory
+    return lambda rows: rows if isinstance(rows, LazyRows) else np.asarray(rows)
 
 
-def stock_vectors(state: ModelState, store: Store | None = None) -> KeyedVectors:
+def stock_vectors(state: ModelState, lazy: bool = False) -> KeyedVectors:
     """The state's `wv`. Each known word keeps its vector, whatever our rule of composition."""
-    table, words, keep = state.inputs.table, state.vocabulary.words, store or in_memory
+    table, words, keep = state.inputs.table, state.vocabulary.words, _keeper(lazy)
     size, subwords = table.vector_size, state.kind == "FastText"
     ngrams = Ngrams(table.ngrams.min_n, table.ngrams.max_n, table.ngrams.bucket)
     table = dataclasses.replace(table, ngrams=ngrams, composition="mean")
@@ -69,14 +70,12 @@ def stock_vectors(state: ModelState, store: Store | None = None) -> KeyedVectors
     fill_words(keyed := KeyedVectors(size), plain)
     if not subwords:
         return keyed
-    if store is None:
-        needed = 4 * ngrams.bucket * size
-        require_memory(needed, "gensim's full table of buckets", "Use model.save().")
+    buckets = every_bucket(table) if lazy else dense_rows(table)
     stock = FastTextKeyedVectors(size, ngrams.min_n, ngrams.max_n, ngrams.bucket)
     del keyed.vectors_lockf
-    vars(stock).update(vars(keyed), vectors_vocab=own, vectors_ngrams=keep(every_bucket(table)))
+    vars(stock).update(vars(keyed), vectors_vocab=own, vectors_ngrams=buckets)
     set_locks(stock, plain.locks)
-    if store is None:  # gensim saves neither `vectors` nor `buckets_word` to a path
+    if not lazy:  # gensim saves neither `vectors` nor `buckets_word` to a path
         note_order(stock, anew=True)
         rows_changed(stock)
     return stock
@@ -89,13 +88,13 @@ def _hashable(word: Word) -> str:
     return word.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
 
 
-def to_gensim(state: ModelState, store: Store | None = None) -> Any:
+def to_gensim(state: ModelState, lazy: bool = False) -> Any:
     """A model that can go on training. Its kernels cast raw pointers, so the types are exact."""
     # gensim has no workers=-1, and its generator takes a seed of 32 bits.
     settings = state.settings.replace(
         workers=state.settings.threads, seed=state.settings.seed % 2**32
     )
-    keep = store or in_memory
+    keep = _keeper(lazy)
     arguments = {name: getattr(settings, name) for name in _SHARED}
     if state.documents is None:
         model = STOCK[state.kind](**{k: v for k, v in arguments.items() if k not in _OF_DOCUMENTS})
@@ -105,7 +104,7 @@ def to_gensim(state: ModelState, store: Store | None = None) -> Any:
         tags, vectors, locks, dbow_words = state.documents
         documents = DocumentRows(tags, keep(vectors), locks.copy(), dbow_words)
         fill_documents(model.dv, documents, state.attributes)
-    model.wv, model.raw_vocab = stock_vectors(state, store), {}
+    model.wv, model.raw_vocab = stock_vectors(state, lazy), {}
     vars(model).update(state.attributes.get("model", {}))
     vars(model).update({name: getattr(state.history, name) for name in _HISTORY})
     syn1neg, syn1, tree = with_every_loss(state) if len(model.wv) else OutputRows()

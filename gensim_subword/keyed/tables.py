@@ -11,7 +11,7 @@ from ..machine import require_memory
 from ..vocabulary.ngrams import Ngrams
 from ..weights.codes import Codes
 from ..weights.compose import InputRows
-from ..weights.exporting import bucket_batches
+from ..weights.exporting import every_bucket, in_memory
 from ..weights.freezing import Locks
 from ..weights.ngram_table import NgramTable
 
@@ -66,12 +66,9 @@ def set_inputs(keyed: KeyedVectors, inputs: InputRows) -> None:
 
 def dense_rows(table: NgramTable) -> Floats:
     """A new `vectors_ngrams` for stock gensim."""
-    shape, at = (table.ngrams.bucket, table.vector_size), 0
-    require_memory(4 * shape[0] * shape[1], "gensim's full table of buckets", "Use model.save().")
-    dense = np.empty(shape, np.float32)
-    for rows in bucket_batches(table):
-        dense[at : at + len(rows)], at = rows, at + len(rows)
-    return dense
+    size = 4 * table.ngrams.bucket * table.vector_size
+    require_memory(size, "gensim's full table of buckets", "Use model.save().")
+    return in_memory(every_bucket(table))
 
 
 def locks_of(keyed: KeyedVectors) -> Locks:

@@ -20,11 +20,12 @@ from ..corpus.segmentation import check_segmented
 from ..corpus.text_files import encode_files
 from ..corpus.token_lists import Sentences, encode_sentences
 from ..files import BinaryFile, PathLike
-from ..formats import migrations, native, pickles, registry
+from ..formats import migrations, native, registry
 from ..formats.archive import Archive
 from ..formats.attributes import restore_attributes, split_sealed, store_attributes
 from ..formats.checkpoint import Checkpoint
 from ..formats.facebook import write_facebook
+from ..formats.gensim_saving import SEPARATE_FROM, write_model
 from ..formats.source import Options
 from ..keyed import alignment, conversion, states, tables
 from ..keyed.outputs import NAMES as OUTPUT_NAMES
@@ -726,8 +727,8 @@ class Model(gensim.models.Word2Vec):
         }
         state = dataclasses.replace(state, attributes=kept)
         if self._saves_as is registry.GENSIM and conversion.fits_gensim(state):
-            options = {"separately": separately, "sep_limit": sep_limit or pickles.SEPARATE_FROM}
-            pickles.write_model(state, fname_or_handle, ignore=ignored, **options)
+            options = {"separately": separately, "sep_limit": sep_limit or SEPARATE_FROM}
+            write_model(state, fname_or_handle, ignore=ignored, **options)
         else:
             native.write_native(state, fname_or_handle)
 

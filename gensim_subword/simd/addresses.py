@@ -27,16 +27,17 @@ def row_address(typing: Any, tables: Any, row: Any) -> Any:
         mark_rolled(builder)
         kinds = tables if isinstance(tables, types.BaseTuple) else [tables]
         row, arrays = values[1], unpack(builder, values[0], tables)
+        # Selects, since no branch could guess the table. An origin is where row 0 would be.
         first, origin, stride = row.type(0), None, None
         for kind, value in zip(kinds, arrays, strict=True):
             table = context.make_array(kind)(context, builder, value)
-            step = builder.extract_value(table.strides, 0)
-            zero = builder.sub(builder.ptrtoint(table.data, row.type), builder.mul(first, step))
-            if origin is not None:
-                earlier = builder.icmp_unsigned("<", row, first)
-                zero, step = builder.select(earlier, origin, zero), builder.select(earlier, stride, step)
+            own_stride = builder.extract_value(table.strides, 0)
+            start = builder.ptrtoint(table.data, row.type)
+            own_origin = builder.sub(start, builder.mul(first, own_stride))
+            reached = builder.icmp_unsigned(">=", row, first)
+            origin = builder.select(reached, own_origin, origin or own_origin)
+            stride = builder.select(reached, own_stride, stride or own_stride)
             first = builder.add(first, builder.extract_value(table.shape, 0))
-            origin, stride = zero, step
         if context.enable_boundscheck:
             cgutils.do_boundscheck(context, builder, row, first)
         return builder.add(origin, builder.mul(row, stride))

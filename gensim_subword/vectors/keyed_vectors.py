@@ -7,7 +7,7 @@ import gensim.models
 
 from ..files import BinaryFile
 from ..formats import registry
-from ..formats.pickles import save_pickle
+from ..formats.gensim_saving import save_pickle
 from ..formats.source import Options
 from ..formats.word2vec import write_word2vec
 from ..keyed.alignment import (

@@ -12,7 +12,7 @@ from gensim.models.keyedvectors import KeyedVectors
 from ..arrays import Floats, Ints, read_only
 from ..files import BinaryFile
 from ..formats import migrations, native
-from ..formats.pickles import write_vectors
+from ..formats.gensim_saving import write_vectors
 from ..formats.word2vec import write_word2vec
 from ..keyed import alignment
 from ..keyed.states import fill_words, state_of_vectors

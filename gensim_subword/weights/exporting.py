@@ -26,6 +26,8 @@ class LazyRows:
     shape: tuple[int, int]
     rows_at: Callable[[Ints], Floats]
 
+    ndim = 2
+
     def __len__(self) -> int:
         return self.shape[0]
 
@@ -97,7 +99,3 @@ def every_bucket(table: NgramTable) -> LazyRows:
         return rows
 
     return LazyRows((table.ngrams.bucket, size), rows_at)
-
-
-def bucket_batches(table: NgramTable) -> Iterator[Floats]:
-    return batches_of(every_bucket(table))

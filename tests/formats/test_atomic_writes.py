@@ -9,7 +9,6 @@ from formats.samples import assert_same_vectors, tiny, trained
 from gensim.models import KeyedVectors
 
 from gensim_subword import FastText, Word2Vec, load
-from gensim_subword.formats import pickles
 from gensim_subword.formats.registry import FORMATS
 
 # The system kills a process that writes past its limit, unless it asks otherwise, as Python does.
@@ -87,8 +86,7 @@ def test_a_file_in_parts_opens_as_the_old_or_the_new_at_every_step(tmp_path, mon
 
 
 @pytest.mark.parametrize("format_name", sorted(FORMATS.keys() - {"word2vec-text", "floret"}))
-def test_saving_holds_no_table_in_memory(tmp_path, monkeypatch, format_name):
-    monkeypatch.setattr(pickles, "SEPARATE_FROM", 10**5)
+def test_saving_holds_no_table_in_memory(tmp_path, format_name):
     words = [f"w{number}" for number in range(2000)]
     model = FastText([words], min_count=1, vector_size=2000, bucket=2000, epochs=1, workers=1)
     options = {"sep_limit": 10**5} if "gensim" in format_name else {}
