@@ -15,7 +15,7 @@ from .tokenizers import TOKENIZERS, Text, tokens_of
 
 # gensim cuts a file's longer lines into sentences of this many words, and counts them so.
 _MAX_SENTENCE = 10_000
-_CHARACTERS_A_READ = 1 << 18
+_CHARACTERS_A_READ = 1 << 16  # the lexicon keeps room for a read of nothing but new words
 # Room for a picture in base64, which `min_count` then drops.
 _LONGEST_TOKEN = 20_000_000
 
@@ -56,7 +56,8 @@ def _read_whole_words(records: Records, file: File) -> Iterator[str]:
     """Yield the text in bounded parts that end with a space, however long its lines are."""
     unfinished, previous, name = "", "", name_of(file)
     with records.open(file) as stream:
-        while text := stream.read(max(_CHARACTERS_A_READ, len(unfinished))):
+        size = 4 * _CHARACTERS_A_READ  # the first read must hold a long record, to be recognised
+        while text := stream.read(size):
             records.check_text(text, name, is_start=not previous)
             # Files that were joined end to end each bring their byte order mark.
             last = text[-1]
@@ -71,6 +72,7 @@ def _read_whole_words(records: Records, file: File) -> Iterator[str]:
                     "characters; is the text split into words?"
                 )
             yield text[: len(text) - len(unfinished)]
+            size = max(_CHARACTERS_A_READ, len(unfinished))
     yield unfinished + "\n"
 
 
