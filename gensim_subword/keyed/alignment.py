@@ -4,6 +4,7 @@ We note which words the rows belong to. When `index_to_key` no longer says the s
 follows its word. A table that the program has put in order itself is left as it is.
 """
 
+import operator
 import weakref
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
@@ -138,7 +139,7 @@ def align(keyed: KeyedVectors, seed: int = 0) -> None:
     if words != record.words:
         in_step = _in_step(keyed, len(words))
         _rearrange(keyed, words, sources_of(record.words, words), in_step, seed)
-    if keyed.key_to_index != dict(zip(words, range(len(words)), strict=True)):
+    if not _numbers(keyed.key_to_index, words):
         # Look-ups go by `key_to_index`, where gensim leaves out the integers that index themselves.
         found = {word: i for i, word in enumerate(words) if word == i} | keyed.key_to_index
         kept = [word for word in sorted(found, key=found.__getitem__) if found[word] < len(words)]
@@ -148,6 +149,14 @@ def align(keyed: KeyedVectors, seed: int = 0) -> None:
         keyed.key_to_index = dict(zip(kept, range(len(kept)), strict=True))
     keyed.allocate_vecattrs()
     note_order(keyed)
+
+
+def _numbers(index: dict[Word, int], words: list[Word]) -> bool:
+    """Whether it gives each word its place. Most are in order, and need no look-ups."""
+    places = range(len(words))
+    if list(index) == words and all(map(operator.eq, index.values(), places)):
+        return True
+    return index == dict(zip(words, places, strict=True))
 
 
 def _in_step(keyed: KeyedVectors, words: int) -> set[str]:
@@ -202,8 +211,8 @@ def _rearrange(
     if name not in in_step:
         inputs = inputs._replace(own=own_rows(inputs, words, sources, seed))
     if has_subwords(keyed):
-        old = set(record.words)
-        new = np.array([i for i, word in enumerate(words) if word not in old], np.int64)
+        is_old = np.fromiter(map(set(record.words).__contains__, words), bool, len(words))
+        new = np.flatnonzero(~is_old)
         inputs = inputs._replace(table=inputs.table.with_words([words[i] for i in new.tolist()]))
         if "vectors" in tables:
             given = np.arange(len(words)) if "vectors" in in_step else sources
@@ -233,8 +242,9 @@ def sort_by_descending_frequency(keyed: KeyedVectors) -> None:
     if len(keyed):
         catch_up(keyed)
         order = np.argsort(keyed.expandos["count"], kind="stable")[::-1]
-        rearrange(keyed, [keyed.index_to_key[i] for i in order], order)
-        catch_up(keyed)
+        if (np.diff(order) < 0).any():
+            rearrange(keyed, list(map(keyed.index_to_key.__getitem__, order.tolist())), order)
+            catch_up(keyed)
 
 
 def append(keyed: KeyedVectors, keys: Sequence[Word]) -> Floats:

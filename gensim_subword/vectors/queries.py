@@ -1,13 +1,14 @@
 """gensim's everyday queries, made quicker, for the `wv` and `dv` of every model."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from numbers import Integral
 from typing import Any
 
 import gensim.models
 import numpy as np
 
-from ..arrays import Floats, Ints, unit_rows
+from ..arrays import Floats, Ints, starts_of, unit_rows
 from ..corpus.encoded import Word
 from ..errors import UnknownWordError
 from ..settings import whole_number
@@ -202,11 +203,26 @@ class Queries(gensim.models.KeyedVectors):
             for place in missing:
                 self.get_vector(batch[place])  # an unknown word is an error; an empty one is not
             places, cosines = nearest_rows(unit_rows(vectors), rows, norms, count)
-            places[~vectors.any(axis=1)] = -1
-            for key, *found in zip(batch, places.tolist(), cosines.tolist(), strict=True):
-                asked = [] if isinstance(key, np.ndarray) else [self.get_index(key, -1)]
-                results.append(self._listed(found[0], found[1], 0, asked)[:topn])
+            asked = [
+                -1 if isinstance(key, np.ndarray) else self.get_index(key, -1) for key in batch
+            ]
+            wanted = (places >= 0) & (places != np.c_[asked]) & vectors.any(axis=1, keepdims=True)
+            wanted &= wanted.cumsum(axis=1) <= topn
+            found = self._named(places[wanted].tolist(), cosines[wanted].tolist())
+            results += (found[i:j] for i, j in pairwise(starts_of(wanted.sum(axis=1)).tolist()))
         return results
+
+    def closer_than(self, key1: Word, key2: Word) -> list[Word]:
+        return list(map(self.index_to_key.__getitem__, self._closer(key1, key2).tolist()))
+
+    def rank(self, key1: Word, key2: Word) -> int:
+        return len(self._closer(key1, key2)) + 1
+
+    def _closer(self, key1: Word, key2: Word) -> Ints:
+        distances = self.distances(key1)
+        closer = distances < distances[self.get_index(key2)]
+        closer[self.get_index(key1)] = False
+        return np.flatnonzero(closer)
 
     def _listed(self, places: list[int], cosines: list[float], first: int, asked: list[int]) -> Any:
         if places[-1] < 0:
@@ -217,6 +233,9 @@ class Queries(gensim.models.KeyedVectors):
             if index in places:
                 at = places.index(index)
                 del places[at], cosines[at]
+        return self._named(places, cosines)
+
+    def _named(self, places: list[int], cosines: list[float]) -> Neighbours:
         return list(zip(map(self.index_to_key.__getitem__, places), cosines, strict=False))
 
 

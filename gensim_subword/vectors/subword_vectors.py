@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, lengths_of
+from ..arrays import Floats, Ints, lengths_of
 from ..corpus.encoded import Word
 from ..corpus.phrases import PhraseTable, with_phrases
 from ..corpus.tokenizers import TOKENIZERS
@@ -143,9 +143,9 @@ class SubwordVectors(TableVectors):
             raise UnknownWordError(ZERO_VECTOR)
         return np.dot(vectors_all, vector_1) / lengths
 
-    def closer_than(self, key1: Word, key2: Word) -> list[Word]:
+    def _closer(self, key1: Word, key2: Word) -> Ints:
         self._require_direction(key2)
-        return super().closer_than(key1, key2)
+        return super()._closer(key1, key2)
 
     def most_similar_cosmul(
         self,

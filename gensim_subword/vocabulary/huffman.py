@@ -22,7 +22,7 @@ class Tree:
         """For a tree from outside, whose nodes the kernels will trust."""
         rising = self.starts[0] == 0 and (np.diff(self.starts) >= 0).all()
         complete = rising and self.starts[-1] == len(self.nodes) == len(self.codes)
-        if not complete or ((self.nodes < 0) | (self.nodes >= len(self))).any():
+        if not complete or ((self.nodes < 0) | (self.nodes >= len(self)) | (self.codes > 1)).any():
             raise ValueError("the tree for hierarchical softmax does not fit the vocabulary")
         return self
 
@@ -77,10 +77,13 @@ class Tree:
     def pruned(self, words: Ints) -> tuple["Tree", Ints]:
         """The tree of some words, and the old nodes that it keeps: where they part ways."""
         paths = self.paths_of(words)
-        forks = np.intersect1d(paths.nodes[paths.codes == 0], paths.nodes[paths.codes == 1])
-        needed = np.isin(paths.nodes, forks)
-        nodes = np.searchsorted(forks, paths.nodes[needed]).astype(np.int32)
-        return Tree(starts_of(needed)[paths.starts], nodes, paths.codes[needed]), forks
+        taken = np.zeros((2, len(self)), bool)
+        taken[paths.codes, paths.nodes] = True
+        forks = taken.all(axis=0)
+        needed = forks[paths.nodes]
+        nodes = (np.cumsum(forks, dtype=np.int32) - 1)[paths.nodes[needed]]
+        tree = Tree(starts_of(needed)[paths.starts], nodes, paths.codes[needed])
+        return tree, np.flatnonzero(forks)
 
     def grown(self, counts: Ints) -> "Tree":
         """A tree for more words, in which every old path still stands, so its weights do too.

@@ -8,6 +8,7 @@ from ..arrays import Floats, aligned_zeros
 from ..machine import require_memory
 
 ROWS_A_BATCH = 8192
+_ROWS_IN_THE_CACHE = 512
 
 
 def new_rows(count: int, width: int) -> Floats:
@@ -37,7 +38,7 @@ def start_randomly(rows: Floats, generator: np.random.Generator, divisor: float)
 def take_rows(source: Any, rows: np.ndarray, into: Any) -> Any:
     """`into[i] = source[rows[i]]`, but for a row that `source` lacks, such as -1."""
     found = np.flatnonzero((rows >= 0) & (rows < len(source)))
-    for at in range(0, len(found), ROWS_A_BATCH):
-        batch = found[at : at + ROWS_A_BATCH]
+    for at in range(0, len(found), _ROWS_IN_THE_CACHE):
+        batch = found[at : at + _ROWS_IN_THE_CACHE]
         into[batch] = source[rows[batch]]
     return into
