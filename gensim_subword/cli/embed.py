@@ -11,7 +11,8 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, Ti
 
 from ..arrays import Floats
 from ..corpus.folders import in_order_of_parts
-from ..corpus.records import Records, count_rows, in_batches
+from ..corpus.records import Records, in_batches
+from ..corpus.tables import count_rows
 from ..corpus.tokenizers import TOKENIZERS
 from ..files import check_writable, open_text, replacing
 from ..models.loading import load_model

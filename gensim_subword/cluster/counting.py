@@ -12,19 +12,18 @@ from ..vocabulary.counts import TokenCounts
 
 
 class Counted(NamedTuple):
-    lines: str  # a word and a newline for each; Dask would walk through a list
+    text: str  # each word and a NUL, which no file's word holds; Dask would walk through a list
     counts: Ints
     firsts: Ints  # these rise in the order in which one reader of all the shards meets the words
 
     @classmethod
     def of(cls, words: Sequence[Word], chosen: Ints, counts: Ints, firsts: Ints) -> "Counted":
-        return cls(
-            "".join([f"{words[i]}\n" for i in chosen.tolist()]), counts[chosen], firsts[chosen]
-        )
+        text = "".join([f"{words[i]}\0" for i in chosen.tolist()])
+        return cls(text, counts[chosen], firsts[chosen])
 
     @property
     def words(self) -> list[str]:
-        return self.lines.split("\n")[:-1]
+        return self.text.split("\0")[:-1]
 
 
 def deal(corpus: EncodedCorpus, shard: int, slices: int) -> list[Counted]:
@@ -44,7 +43,8 @@ def add_up(min_count: int, *shards: Counted) -> Counted:
     places = np.array([index.setdefault(w, len(index)) for part in shards for w in part.words], int)
     counts = np.zeros(len(index), np.int64)
     np.add.at(counts, places, np.concatenate([part.counts for part in shards]))
-    firsts = np.concatenate([part.firsts for part in shards])[np.unique(places, True)[1]]
+    _, first_met = np.unique(places, return_index=True)
+    firsts = np.concatenate([part.firsts for part in shards])[first_met]
     # If no word is common enough, the error states the count of the commonest.
     chosen = np.flatnonzero(counts >= min(min_count, counts.max(initial=0)))
     return Counted.of(list(index), chosen, counts, firsts)

@@ -26,13 +26,12 @@ import pyarrow.parquet as pq
 from dask.tokenize import tokenize
 from distributed import Client, KilledWorker, as_completed
 
-from ..corpus.folders import in_order_of_parts
 from ..corpus.records import Records
 from ..corpus.tables import check_holds_text, find_column
 from ..files import PathLike, replacing
 from ..keyed.tables import ngram_table_of
 from ..text.encoder import TextEncoder
-from ..text.tally import Tallied, Tally
+from ..text.tally import Tally
 from .connection import connected, live_workers
 from .partitions import TEXT_COLUMN, Frame, Lines, Partition, partition_files
 
@@ -43,15 +42,14 @@ _UNFINISHED = re.compile(r"\.[0-9a-f]+\." + _PART.pattern)
 _COMPLETE = "_SUCCESS"
 
 
-class _Counts(NamedTuple):
+class Embedded(NamedTuple):
+    """What one run did. Rows and tokens of partitions that were already there are not counted."""
+
     partitions: int
     skipped: int
     rows: int
     empty: int  # rows with no usable word, whose vectors are zero
-
-
-class Embedded(_Counts, Tallied):
-    """What one run did. Rows and tokens of partitions that were already there are not counted."""
+    tally: Tally
 
 
 class _Written(NamedTuple):
@@ -94,7 +92,7 @@ def embed(
         raise TypeError(f"expected a TextEncoder, such as TextEncoder(model.wv); got {encoder!r}")
     encoder = copy.copy(encoder)
     encoder.workers = 1  # Dask runs a partition on each thread.
-    encoder.encode([])
+    encoder.encode([])  # A bad option fails here, and not on every worker.
     folder = Path(output).expanduser().absolute()
     partitions, column = _partitions(source, column, encoding, folder)
     job = _Job(folder, column, vector_column, _digest_of(encoder, column, vector_column))
@@ -118,7 +116,7 @@ def embed(
     if empty:
         logger.warning("%d of %d texts have no usable word, so their rows are zero", empty, rows)
     tally.warn_if_many()
-    return Embedded(len(partitions), len(partitions) - len(missing), rows, empty).with_tally(tally)
+    return Embedded(len(partitions), len(partitions) - len(missing), rows, empty, tally)
 
 
 def _partitions(
@@ -131,11 +129,6 @@ def _partitions(
             raise TypeError("a cluster embeds one file or one folder")
         if folder.resolve().is_relative_to(Path(path).resolve()):
             raise ValueError(f"the output {folder} must lie outside the input {path}")
-        if (
-            column == TEXT_COLUMN
-            and Records(path).format_of(in_order_of_parts(Path(path))[0]) == "text"
-        ):
-            records = dataclasses.replace(records, column=None)  # it names the output's
         partitions = partition_files(Path(path), records)
         return partitions, TEXT_COLUMN if isinstance(partitions[0], Lines) else records.column
     if not (dask.is_dask_collection(source) and hasattr(source, "map_partitions")):
@@ -163,9 +156,7 @@ def _digest_of(encoder: TextEncoder, *facts: object) -> str:
 def _already_done(client: Client, job: _Job, partitions: list[Any]) -> dict[int, str]:
     """The names of the finished files, after checking that every one belongs to this job."""
     found = sorted(_listing(job.folder))
-    places = [
-        int(match[1]) if (match := _PART.fullmatch(name)) else len(partitions) for name in found
-    ]
+    places = [int(match[1]) for match in map(_PART.fullmatch, found) if match]
     names = [dask.delayed(_name)(job, at, partitions[at]) for at in places if at < len(partitions)]
     _refuse_strangers(job.folder, set(found) - set(client.gather(client.compute(names))))
     if len(found) < len(partitions):

@@ -1,20 +1,19 @@
 """The inputs of embedding, as partitions that each become one file."""
 
 import hashlib
-import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Protocol
 from urllib.parse import unquote
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from ..corpus.folders import in_order_of_parts
 from ..corpus.records import Records, in_batches
+from ..corpus.tables import open_parquet
 from ..corpus.tokenizers import Text
 from .spans import Span, cut, is_compressed
 
@@ -45,9 +44,7 @@ class Lines:
         return _digest_of(self.span, self.name, self.reading)
 
     def tables(self) -> Iterator[pa.Table]:
-        whole = self.span.is_whole
-        texts = self.reading.texts_in(self.span.path) if whole else self._lines()
-        batches = in_batches(texts, _BYTES_A_BATCH)
+        batches = in_batches(self._texts(), _BYTES_A_BATCH)
         first = next(batches, [])
         listed = any(isinstance(text, list) for text in first)
         for batch in chain([first], batches):
@@ -60,19 +57,10 @@ class Lines:
         column = pa.array([text or empty for text in texts], kind)
         return pa.table({"file": pa.repeat(self.name, len(texts)), TEXT_COLUMN: column})
 
-    def _lines(self) -> Iterator[str]:
-        unfinished: list[str] = []
-        only_line = self.span.start == 0
-        for text in self.span.read_text(self.reading.codec):
-            self.reading.check_text(text if only_line else "", str(self.span.path), only_line)
-            *lines, rest = text.split("\n")
-            if lines:
-                lines[0], unfinished, only_line = "".join([*unfinished, lines[0]]), [], False
-                yield from (line.removesuffix("\r") for line in lines)
-            unfinished.append(rest)
-        # As on one machine, a carriage return ends a line only in a file with no line feed.
-        last = io.StringIO("".join(unfinished), newline=None if only_line else "\n")
-        yield from (line.removesuffix("\n") for line in last)
+    def _texts(self) -> Iterator[Text]:
+        with self.span.open(self.reading.codec, newline="\n") as file:
+            gained = 1 if self.span.start else 0  # the blank line that `open` puts first
+            yield from islice(self.reading.texts_in(file), gained, None)
 
 
 @dataclass(frozen=True)
@@ -85,10 +73,11 @@ class RowGroups:
 
     def digest(self) -> str:
         self.span.check_reachable()
-        return _digest_of(self.span, pq.read_schema(self.span.path).to_string(False), self.keys)
+        with open_parquet(self.span.path) as file:
+            return _digest_of(self.span, file.schema_arrow.to_string(False), self.keys)
 
     def tables(self) -> Iterator[pa.Table]:
-        with pq.ParquetFile(self.span.path, buffer_size=1 << 20, pre_buffer=False) as file:
+        with open_parquet(self.span.path) as file:
             yield self._with_keys(file.schema_arrow.empty_table())
             groups = [file.metadata.row_group(number) for number in self.groups]
             if rows := sum(group.num_rows for group in groups):
@@ -127,7 +116,8 @@ class Frame:
 
 
 def partition_files(source: Path, reading: Records) -> list[Partition]:
-    root, reading = source if source.is_dir() else source.parent, replace(reading, source=())
+    root = source if source.is_dir() else source.parent
+    reading = replace(reading, source=())
     names = [path.relative_to(root) for path in in_order_of_parts(source)]
     parquet = [name for name in names if reading.format_of(name) == "parquet"]
     if parquet and len(parquet) < len(names):
@@ -161,15 +151,13 @@ def _lines(rest: Span, name: Path, reading: Records) -> Iterator[Partition]:
     while True:
         span, rest = cut(rest, rest.start + _BYTES_A_PARTITION, reading.codec)
         yield Lines(span, name.as_posix(), reading)
-        if rest.start == rest.stop:
+        if not rest.length:
             return
 
 
 def _row_groups(file: Span, keys: dict[str, pa.Scalar]) -> Iterator[Partition]:
-    try:
-        layout = pq.read_metadata(file.path)
-    except ValueError as error:
-        raise ValueError(f"{file.path} is not a readable Parquet file: {error}") from None
+    with open_parquet(file.path) as opened:
+        layout = opened.metadata
     first = size = 0
     edges: list[int] = []
     for number in range(layout.num_row_groups):

@@ -6,6 +6,7 @@ import threading
 import weakref
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 from distributed import get_worker
@@ -23,7 +24,7 @@ from .exchange import Parcel, Piece, Weights
 from .rounds import Round
 from .shard import Shard
 from .snapshot import BYTES_RECEIVED, BYTES_SENT, Snapshot
-from .spans import Span, SpanStream
+from .spans import Span
 
 # Dask owns each replica, as an actor, and so frees it if the client dies. Tasks find it here.
 _REPLICAS: "weakref.WeakValueDictionary[str, Replica]" = weakref.WeakValueDictionary()
@@ -97,11 +98,10 @@ class Replica:
         if shard not in self._corpora:
             for span in spans:
                 span.check_reachable()
-            files: list[Any] = [
-                span.path if span.is_whole else SpanStream(span, reading.codec) for span in spans
-            ]
-            records = dataclasses.replace(reading, source=files)
-            corpus = encode_files(records, reading.codec, tokenizer, lambda _: None)
+            with ExitStack() as opened:
+                files = [opened.enter_context(span.open(reading.codec)) for span in spans]
+                records = dataclasses.replace(reading, source=files)
+                corpus = encode_files(records, reading.codec, tokenizer, lambda _: None)
             check_segmented(corpus)
             self._corpora[shard] = corpus, _facts_of(corpus)
         return self._corpora[shard][1]

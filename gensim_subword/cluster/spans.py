@@ -1,12 +1,14 @@
 """Runs of whole lines in text files, which workers can read apart from one another."""
 
-import codecs
 import io
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from ..files import open_text, without_compression
+from ..corpus.folders import File
+from ..files import without_compression
 
 _BYTES_A_READ = 1 << 18
 
@@ -29,8 +31,12 @@ class Span:
         return cls(path.absolute(), 0, size, size, is_table)
 
     @property
+    def length(self) -> int:
+        return self.stop - self.start
+
+    @property
     def is_whole(self) -> bool:
-        return self.stop - self.start == self.size
+        return self.length == self.size
 
     def check_reachable(self) -> None:
         if not self.path.is_file():
@@ -46,26 +52,32 @@ class Span:
             while data := file.read(min(_BYTES_A_READ, self.stop - file.tell())):
                 yield data
 
-    def read_text(self, encoding: str) -> Iterator[str]:
-        """The text, in parts that are not empty, with its line endings as they are."""
-        with open_text(self.path, encoding, newline="") as file:
-            if self.is_whole:
-                yield from iter(lambda: file.read(_BYTES_A_READ), "")
-            else:
-                # Only at the start of a file is U+FEFF a byte order mark.
-                inside = codecs.lookup(encoding).name.removesuffix("-sig")
-                yield from codecs.iterdecode(self.read_bytes(), inside if self.start else encoding)
+    @contextmanager
+    def open(self, encoding: str, newline: str | None = None) -> Iterator[File]:
+        """The span as a file for `Records`.
+
+        One from inside a file gains a blank first line, the line feed before it. So the rules for a
+        file's start are never applied there, and its lines are read as on one machine.
+        """
+        if self.is_whole:
+            yield self.path
+            return
+        with self.path.open("rb") as file:
+            file.seek(max(self.start - 1, 0))
+            yield io.TextIOWrapper(_EndingAt(self.stop, file), encoding, newline=newline)
 
 
-class SpanStream(io.TextIOBase):
-    """A span as the corpus reader takes it, with universal newlines."""
+class _EndingAt(io.RawIOBase):
+    """An open file that seems to end at byte `stop`."""
 
-    def __init__(self, span: Span, encoding: str) -> None:
-        self.name, self._parts = str(span.path), span.read_text(encoding)
+    def __init__(self, stop: int, file: io.BufferedReader) -> None:
+        self._stop, self._file, self.name = stop, file, file.name
 
-    def read(self, size: int | None = -1) -> str:
-        # CRLF becomes a line and a blank line, and blank lines are no sentences.
-        return next(self._parts, "").replace("\r", "\n")
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        return self._file.readinto(memoryview(buffer)[: self._stop - self._file.tell()])
 
 
 def is_compressed(path: Path) -> bool:
@@ -75,12 +87,13 @@ def is_compressed(path: Path) -> bool:
 def cut(span: Span, near: int, encoding: str) -> tuple[Span, Span]:
     """Part a span at the first line that starts at byte `near` or later, if that can be found."""
     at = span.stop
-    if not (span.is_table or is_compressed(span.path)) and b"\n".decode(encoding, "ignore") == "\n":
+    one_byte_line_feed = b"\n".decode(encoding, "ignore") == "\n"  # not so in UTF-16
+    if one_byte_line_feed and not span.is_table and not is_compressed(span.path):
         at = min(max(near - 1, span.start), span.stop)
-        for data in Span(span.path, at, span.stop, span.size).read_bytes():
-            found = data.find(b"\n") + 1
-            at += found or len(data)
-            if found:
+        for data in replace(span, start=at).read_bytes():
+            line, line_feed, _ = data.partition(b"\n")
+            at += len(line + line_feed)
+            if line_feed:
                 break
     return replace(span, stop=at), replace(span, start=at)
 
@@ -91,11 +104,11 @@ def divide(files: list[Span], count: int, encoding: str) -> list[list[Span]]:
     runs: list[list[Span]] = []
     room = 0
     for rest in files:
-        while rest.start < rest.stop:
+        while rest.length:
             if room <= 0:
                 room = -(-left // (count - len(runs)))
                 runs.append([])
             span, rest = cut(rest, rest.start + room, encoding)
             runs[-1].append(span)
-            room, left = room - (span.stop - span.start), left - (span.stop - span.start)
+            room, left = room - span.length, left - span.length
     return runs

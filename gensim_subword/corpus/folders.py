@@ -24,10 +24,14 @@ _STRAYS = {
 }
 
 
+def entries_of(source: Files) -> Sequence[Any]:
+    return source if isinstance(source, list | tuple) else [source]
+
+
 def list_files(source: Files) -> list[File]:
     """Each folder gives way to its files, in order of name."""
     found: list[File] = []
-    for entry in source if isinstance(source, list | tuple) else [source]:
+    for entry in entries_of(source):
         if isinstance(entry, io.TextIOBase):
             found.append(entry)  # type: ignore[arg-type]
         elif not isinstance(entry, str | os.PathLike):
@@ -48,8 +52,8 @@ def in_order_of_parts(source: Path) -> list[Path]:
     """A file, or a folder's files with part.10 after part.9, as Dask writes them."""
 
     def numbered(path: Path) -> list[list[Any]]:
-        runs = (enumerate(re.split(r"([0-9]+)", part)) for part in path.parts)
-        return [[int(run) if i % 2 else run for i, run in part] for part in runs]
+        names = (re.split(r"([0-9]+)", name) for name in path.parts)  # every other run is digits
+        return [[int(run) if i % 2 else run for i, run in enumerate(runs)] for runs in names]
 
     if not source.exists():
         raise FileNotFoundError(f"{source} does not exist")

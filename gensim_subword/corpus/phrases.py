@@ -60,5 +60,5 @@ def sentences_of(corpus: EncodedCorpus) -> Iterator[list[Any]]:
 def join_corpus(corpus: EncodedCorpus, table: PhraseTable) -> EncodedCorpus:
     """The same sentences, and the same tags if it has any."""
     sentences = (join_phrases(sentence, table) for sentence in sentences_of(corpus))
-    joined = encode_sentences(sentences, None, lambda _: None)
-    return replace(corpus, **vars(replace(joined, from_file=corpus.from_file, joined_by=table)))
+    joined = replace(encode_sentences(sentences), from_file=corpus.from_file, joined_by=table)
+    return replace(corpus, **vars(joined))

@@ -10,9 +10,9 @@ from itertools import chain
 from pathlib import Path
 from typing import IO
 
-from ..files import PathLike, check_encoding, decoding, open_text, place_of, without_compression
+from ..files import check_encoding, decoding, open_text, place_of, without_compression
 from . import tables
-from .folders import File, Files, list_files
+from .folders import File, Files, entries_of, list_files
 from .tokenizers import Text
 
 FORMATS = "text", "csv", "tsv", "jsonl", "parquet"
@@ -21,6 +21,7 @@ _ENDINGS = {
     ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl",
 }  # fmt: skip
 _BATCH_ROWS = 16_384
+_BYTE_ORDER_MARK = "\ufeff"
 
 _NUMBER = r" -?[0-9]+\.[0-9e-]+"
 _NOT_PROSE = {
@@ -62,7 +63,7 @@ class Records:
     def __post_init__(self) -> None:
         if self.format not in (None, *FORMATS):
             raise ValueError(f"format must be one of {', '.join(FORMATS)}; got {self.format!r}")
-        if self.separator is not None and len(self.separator.strip('"\r\n')) != 1:
+        if self.separator is not None and not re.fullmatch('[^"\r\n]', self.separator):
             raise ValueError(f"the separator must be one character; got {self.separator!r}")
         if self.format == "text" and self.column is not None:
             raise ValueError("plain text has no columns")
@@ -82,10 +83,12 @@ class Records:
 
     def format_of(self, file: File) -> str:
         path = Path(name_of(file))
-        named = _ENDINGS.get(without_compression(path).suffix.lower())
+        if self.format is not None:
+            return self.format
+        if tables.is_parquet(path):
+            return "parquet"
         as_table = self.column is not None or self.separator is not None or not self.header
-        unnamed = "csv" if as_table else "text"
-        return self.format or ("parquet" if tables.is_parquet(path) else named or unnamed)
+        return _ENDINGS.get(without_compression(path).suffix.lower(), "csv" if as_table else "text")
 
     def texts_in(self, file: File) -> Iterator[Text]:
         kind, name = self.format_of(file), name_of(file)
@@ -123,7 +126,9 @@ class Records:
                 "not in this encoding. Name its encoding with encoding= or --encoding, such as "
                 "utf-16 or utf-16-le."
             )
-        for what, pattern in _NOT_PROSE.items() if is_start and self.format is None else ():
+        if not is_start or self.format is not None:
+            return
+        for what, pattern in _NOT_PROSE.items():
             if pattern.match(text):
                 raise ValueError(
                     f"{name} starts like {what}, or add --from text to read it as words. "
@@ -132,11 +137,14 @@ class Records:
 
     def _lines(self, stream: IO[str], name: str, kind: str) -> Iterator[str]:
         """A carriage return ends a text only in a file with no line feed. Some have strays."""
-        first = stream.readline()
+        first = stream.readline().removeprefix(_BYTE_ORDER_MARK)
         self.check_text(first, name, kind != "jsonl")
         if kind == "text" and not first.endswith("\n"):
-            return io.StringIO(first, newline=None)
-        return chain([first] if first else [], stream)
+            yield from io.StringIO(first, newline=None)
+        elif first:
+            yield first
+            # Files that were joined end to end each bring their mark.
+            yield from (line.removeprefix(_BYTE_ORDER_MARK) for line in stream)
 
 
 TextSource = Files | Records
@@ -147,7 +155,7 @@ def can_reread(source: TextSource) -> bool:
     files = source.source if isinstance(source, Records) else source
     return all(
         isinstance(file, str | os.PathLike) and (Path(file).is_file() or Path(file).is_dir())
-        for file in (files if isinstance(files, list | tuple) else [files])
+        for file in entries_of(files)
     )
 
 
@@ -155,13 +163,6 @@ def name_of(file: File) -> str:
     if isinstance(file, str | os.PathLike):
         return os.fspath(file)
     return str(getattr(file, "name", "the stream"))
-
-
-def count_rows(files: Iterable[PathLike]) -> int | None:
-    """The number of rows, where the files state it."""
-    if not all(Path(file).suffix.lower() in (".parquet", ".pq") for file in files):
-        return None
-    return sum(tables.import_parquet().read_metadata(file).num_rows for file in files)
 
 
 def in_batches(texts: Iterable[Text], characters: int = 4_000_000) -> Iterator[list[Text]]:

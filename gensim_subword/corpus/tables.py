@@ -6,6 +6,7 @@ import logging
 import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,8 @@ logger = logging.getLogger(__name__)
 _SEPARATORS = ",;\t|"
 # csv's own limit, 131,072 characters, is less than a long article.
 _LONGEST_FIELD = 100_000_000
+# Another ending may follow, as in pandas's df.parquet.gzip.
+_PARQUET_NAME = re.compile(r".\.(parquet|pq)(\.(gz|gzip|bz2|xz|zst|snappy))?$", re.IGNORECASE)
 _EXCELS_HINT = re.compile(r'"?sep=(.)"?\s*')
 _HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")  # JSON's escapes let an emoji be cut in two
 
@@ -166,10 +169,10 @@ def json_column(lines: Iterator[str], name: str, column: str | None) -> Iterator
     """A line is an object, or else the text itself. A blank line is no record, as in pandas."""
     key = None
     for number, line in enumerate(lines, 1):
-        if line.isspace():
+        if not line.strip():
             continue
         try:
-            value = json.loads(line.removeprefix("\ufeff"))
+            value = json.loads(line)
         except (ValueError, RecursionError) as error:
             raise ValueError(
                 f"{name}, line {number}: not JSON ({getattr(error, 'msg', error)}). JSON Lines has "
@@ -179,7 +182,8 @@ def json_column(lines: Iterator[str], name: str, column: str | None) -> Iterator
             if key not in value or (column is None and len(value) > 1):
                 key = [*value][find_column(f"{name}, line {number},", [*value], column or key)]
             value = value[key]
-        tokens = [value] if isinstance(value, str) else [] if value is None else value
+        value = "" if value is None else value
+        tokens = [value] if isinstance(value, str) else value
         if not isinstance(tokens, list) or not all(isinstance(token, str) for token in tokens):
             raise ValueError(
                 f"{name}, line {number}: {value!r:.40} is neither a text nor a list of tokens. "
@@ -187,7 +191,7 @@ def json_column(lines: Iterator[str], name: str, column: str | None) -> Iterator
             )
         if "\\ud" in line or "\\uD" in line:
             tokens = [_HALF_A_CHARACTER.sub("\ufffd", token) for token in tokens]
-        yield tokens if isinstance(value, list) else "".join(tokens)
+        yield tokens[0] if isinstance(value, str) else tokens
 
 
 # Parquet
@@ -202,10 +206,7 @@ def import_parquet() -> Any:
 
 
 def is_parquet(path: Path) -> bool:
-    """Whatever follows, as in pandas's df.parquet.gzip, may name a compression."""
-    endings = [ending.lower() for ending in path.suffixes[-2:]]
-    packed = endings[-1:] and endings[-1] in [".gz", ".gzip", ".bz2", ".xz", ".zst", ".snappy"]
-    return bool({".parquet", ".pq"} & set(endings if packed else endings[-1:]))
+    return bool(_PARQUET_NAME.search(path.name))
 
 
 def check_holds_text(field: Any, name: PathLike) -> None:
@@ -215,21 +216,42 @@ def check_holds_text(field: Any, name: PathLike) -> None:
         raise ValueError(f"column {field.name!r} of {name} holds {field.type}, not text")
 
 
-def parquet_column(path: PathLike, column: str | None) -> Iterator[Text]:
+@contextmanager
+def open_parquet(path: PathLike) -> Iterator[Any]:
+    """pyarrow's `ParquetFile`. Whatever goes wrong in reading it, the error names the file."""
     parquet = import_parquet()
-    with smart_open.open(os.fspath(path), "rb") as stream, decoding(path, "utf-8"):
+    from pyarrow import ArrowException
+
+    # A name such as df.parquet.gz may only tell how the columns inside are compressed.
+    with Path(path).open("rb") as stream:
+        compression = "disable" if stream.read(4) == b"PAR1" else "infer_from_extension"
+    with smart_open.open(os.fspath(path), "rb", compression=compression) as stream:
         try:
-            # Without a buffer size, a row group's whole column is read at once.
-            file = parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
-        except ValueError as error:
+            with decoding(path, "utf-8"):
+                # Without a buffer size, a row group's whole column is read at once.
+                file = parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+            yield file
+        except (ArrowException, OSError, UnicodeError) as error:
             raise ValueError(f"{path} is not a readable Parquet file: {error}") from None
+
+
+def parquet_column(path: PathLike, column: str | None) -> Iterator[Text]:
+    with open_parquet(path) as file:
         # pandas stores an unnamed index as a column.
         fields = [each for each in file.schema_arrow if not each.name.startswith("__index_level")]
         field = fields[find_column(path, [each.name for each in fields], column)]
         check_holds_text(field, path)
-        try:
-            for batch in file.iter_batches(1024, columns=[field.name], use_threads=False):
-                for text in batch.column(0).to_pylist():
-                    yield list(filter(None, text)) if isinstance(text, list) else text or ""
-        except (OSError, ValueError) as error:
-            raise ValueError(f"{path} is cut short or damaged: {error}") from None
+        for batch in file.iter_batches(1024, columns=[field.name], use_threads=False):
+            for text in batch.column(0).to_pylist():
+                yield list(filter(None, text)) if isinstance(text, list) else text or ""
+
+
+def count_rows(files: Sequence[Path]) -> int | None:
+    """The number of rows, where the files state it and need no unpacking."""
+    if not all(file.suffix.lower() in (".parquet", ".pq") for file in files):
+        return None
+    rows = 0
+    for path in files:
+        with open_parquet(path) as file:
+            rows += file.metadata.num_rows
+    return rows

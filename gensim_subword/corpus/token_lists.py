@@ -23,8 +23,8 @@ _KINDS = "a token must be a string or an integer, or a tuple of those"
 
 def encode_sentences(
     sentences: Sentences,
-    tokenizer: str | None,
-    on_read: Callable[[int], None],
+    tokenizer: str | None = None,
+    on_read: Callable[[int], None] = lambda _: None,
     sieve: Sieve | None = None,
 ) -> EncodedCorpus:
     check_corpus(sentences, "token lists")

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, lengths_of
 from ..corpus.records import Records
 from ..corpus.tokenizers import Tokenizer
 from ..machine import usable_cores
@@ -17,7 +17,7 @@ from .estimator import Transformer
 from .inputs import Text, Texts, as_texts
 from .stop_words import StopWords
 from .subwords import input_rows
-from .tally import Tallied, Tally
+from .tally import Tally
 from .weighting import Weighting
 
 logger = logging.getLogger(__name__)
@@ -32,8 +32,15 @@ class _Rows(NamedTuple):
     """The positions of the texts with no usable word. Their rows are zero."""
 
 
-class Encoding(_Rows, Tallied):
-    """The pair `vectors, empty`. Its `skipped_share` is that of the tokens that had no vector."""
+class Encoding(_Rows):
+    """It unpacks as the pair `vectors, empty`."""
+
+    tally = Tally()
+
+    @property
+    def skipped_share(self) -> float:
+        """Of the tokens, those that had no vector."""
+        return self.tally.share
 
 
 class BagInputs(NamedTuple):
@@ -126,8 +133,9 @@ class TextEncoder(Transformer):
         vectors, tally = self._rows(as_texts(texts))
         if self.remove_component:
             _remove(self.component_, vectors)
-        empty = np.flatnonzero(np.einsum("ij,ij->i", vectors, vectors) == 0)
-        return Encoding(vectors, empty).with_tally(tally)
+        encoding = Encoding(vectors, empty=np.flatnonzero(lengths_of(vectors) == 0))
+        encoding.tally = tally
+        return encoding
 
     @property
     def vector_size(self) -> int:

@@ -29,7 +29,7 @@ def known_words(wv: Any, texts: Sequence[Text], tokenizer: str | None) -> Encode
         [stand_ins.get(word, word) for word in tokens if word in known or word in stand_ins]
         for tokens in token_lists
     )
-    return encode_sentences(kept, None, lambda _: None)
+    return encode_sentences(kept)
 
 
 def _split(text: Text, tokenizer: str | None) -> Sequence[str]:

@@ -2,11 +2,8 @@
 
 import logging
 from dataclasses import dataclass
-from typing import TypeVar
 
 logger = logging.getLogger(__name__)
-
-Self = TypeVar("Self", bound="Tallied")
 
 _WORRYING_SHARE = 0.1  # Text of the model's own kind loses a few in a hundred, without subwords.
 
@@ -31,17 +28,3 @@ class Tally:
     def warn_if_many(self) -> None:
         if self.share > _WORRYING_SHARE:
             logger.warning("%s, which have no vector; the method 'hybrid' skips none", self)
-
-
-class Tallied:
-    """Gives a named tuple a tally, and leaves the values that it unpacks into as they are."""
-
-    tally = Tally()
-
-    def with_tally(self: Self, tally: Tally) -> Self:
-        self.tally = tally
-        return self
-
-    @property
-    def skipped_share(self) -> float:
-        return self.tally.share

@@ -99,7 +99,7 @@ def test_csv_and_json_lines_are_read_as_on_one_machine(client, encoder, table, t
 
 def test_parquet_files_keep_their_order_and_columns(client, encoder, table, folder, tmp_path):
     done = cluster.embed(encoder, folder, tmp_path / "out", client.scheduler.address, column="body")
-    assert done == (12, 0, len(table), 3)
+    assert done[:4] == (12, 0, len(table), 3)
     assert_embedded(tmp_path / "out", table, encoder)
     assert list(dd.read_parquet(tmp_path / "out").id.compute(scheduler="sync")) == list(table.id)
 
@@ -204,4 +204,4 @@ def test_the_share_of_skipped_tokens_is_summed_over_partitions(client, tmp_path)
     wv = Word2Vec([["rain", "snow"]] * 9, sample=0, workers=1).wv
     frame = dd.from_pandas(pd.DataFrame({"body": ["rain zebra snow rain"] * 6}), npartitions=3)
     done = cluster.embed(TextEncoder(wv), frame, tmp_path, client)
-    assert (done, done.skipped_share) == ((3, 0, 6, 0), 0.25)
+    assert (done.rows, done.tally.share) == (6, 0.25)

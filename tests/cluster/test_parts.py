@@ -1,5 +1,6 @@
 """The parts that need no cluster."""
 
+import json
 import subprocess
 import sys
 
@@ -7,7 +8,7 @@ import numpy as np
 import pytest
 
 from gensim_subword import FastText
-from gensim_subword.cluster import exchange, replica, rounds
+from gensim_subword.cluster import counting, exchange, partitions, replica, rounds
 from gensim_subword.cluster.busy_rows import busy_rows
 from gensim_subword.cluster.coordinator import place
 from gensim_subword.cluster.snapshot import COLUMNS, KEPT, Snapshot
@@ -140,10 +141,34 @@ def test_shards_are_the_files_cut_between_lines(tmp_path, encoding, count):
         (tmp_path / str(number)).write_bytes(text.encode(encoding))
     runs = divide([Span.whole(path) for path in sorted(tmp_path.iterdir())], count, encoding)
     spans = [span for run in runs for span in run]
-    parts = ["".join(span.read_text(encoding)) for span in spans]
-    assert "".join(parts) == "".join(texts)
-    assert all(p.endswith("\n") or s.stop == s.size for p, s in zip(parts, spans, strict=True))
+    parts = [b"".join(span.read_bytes()) for span in spans]
+    assert b"".join(parts) == b"".join(text.encode(encoding) for text in texts)
+    assert all(p.endswith(b"\n") or s.stop == s.size for p, s in zip(parts, spans, strict=True))
     assert min(count, 2) <= len(runs) <= count
+
+
+def _counts_in(path, shards, is_table=False):
+    worker = replica.Replica("test")
+    for shard, spans in enumerate(divide([Span.whole(path, is_table)], shards, "utf-8-sig")):
+        worker.encode(shard, spans, Records(()), None)
+    seen = counting.joined([counting.add_up(1, *worker.count(1).values())])
+    return dict(zip(seen.words, seen.counts.tolist(), strict=True))
+
+
+@pytest.mark.parametrize("pieces", [1, 2, 99])
+def test_lines_inside_a_file_are_not_taken_for_its_start(tmp_path, monkeypatch, pieces):
+    path = tmp_path / "text"
+    path.write_bytes('\ufeffa b\r\n{"a": 1}\n\n\ufeffb\n{"a": 1}\na\rb'.encode())
+    assert _counts_in(path, pieces) == {"a": 2, "b": 3, '{"a":': 2, "1}": 2}
+    monkeypatch.setattr(partitions, "_BYTES_A_PARTITION", path.stat().st_size // pieces + 1)
+    parts = partitions.partition_files(path, Records(()))
+    texts = [text for part in parts for rows in part.tables() for text in rows["text"].to_pylist()]
+    assert texts == ["a b", '{"a": 1}', "", "b", '{"a": 1}', "a\rb"]
+
+
+def test_listed_tokens_may_hold_any_space(tmp_path):
+    (tmp_path / "t.jsonl").write_text(json.dumps(["a", "\n", "b c", "\r\n", "\n"]))
+    assert _counts_in(tmp_path / "t.jsonl", 1, True) == {"a": 1, "\n": 2, "b c": 1, "\r\n": 1}
 
 
 def test_only_a_lost_workers_shards_move():

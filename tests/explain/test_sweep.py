@@ -33,7 +33,7 @@ def written(path, sentences):
 def test_words_go_with_their_sentences_and_nothing_else_does(monkeypatch, chunk):
     monkeypatch.setattr(held_out, "_TOKENS_A_CHUNK", chunk)
     sentences = topical_corpus(True)[:600]
-    held = held_out.hold_out(encode_sentences(sentences, None, lambda _: None), 30, 2, seed=1)
+    held = held_out.hold_out(encode_sentences(sentences), 30, 2, seed=1)
     rest = [sentence for sentence in sentences if not set(sentence) & set(held.words)]
     spelt = np.array(["\n", *held.rest.words])[held.rest.tokens]
     assert [line.split() for line in " ".join(spelt).splitlines()] == rest

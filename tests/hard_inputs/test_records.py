@@ -39,6 +39,7 @@ WRITERS = {
     "t.json.gz": lambda path: FRAME.to_json(path, orient="records", lines=True),
     "t.parquet": lambda path: FRAME.to_parquet(path),
     "t.parquet.gzip": lambda path: FRAME.to_parquet(path, compression="gzip"),
+    "columns.parquet.gz": lambda path: FRAME.to_parquet(path, compression="gzip"),
     "t.parquet.gz": lambda path: path.write_bytes(gzip.compress(FRAME.to_parquet())),
 }
 
@@ -297,3 +298,22 @@ def test_a_run_that_its_format_cannot_hold_is_kept_in_ours(capsys):
     (kept,) = Path().glob("*.model")
     assert kept.name in message
     assert "new york" in load(kept).wv.key_to_index
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "content"),
+    [
+        ("t.txt", None, "\ufeffrain\n\ufeffsnow\n"),
+        ("t.csv", "text", '\ufeff"text",id\nrain,1\nsnow,2\n'),
+        ("t.jsonl", None, '\ufeff"rain"\n\ufeff"snow"\n\ufeff'),
+    ],
+)
+def test_byte_order_marks_go_whatever_utf_8_is_called(tmp_path, name, column, content):
+    (tmp_path / name).write_text(content, "utf-8")
+    assert list(Records(tmp_path / name, column, encoding="utf-8")) == ["rain", "snow"]
+
+
+@pytest.mark.parametrize("separator", ["", ",,", '"', ',"', ",\n"])
+def test_a_separator_is_one_character(separator):
+    with pytest.raises(ValueError, match="one character"):
+        Records("t.csv", separator=separator)

@@ -137,6 +137,17 @@ def test_a_column_of_numbers_is_refused(model, capsys):
     assert "holds int64, not text" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("spoilt", [slice(-4, None), slice(-60, -8), slice(4, 40)])
+def test_a_damaged_part_is_named_however_late_it_comes(model, tmp_path, capsys, spoilt):
+    (tmp_path / "parts").mkdir()
+    data = bytearray(pd.DataFrame({"text": ["rain"] * 20_000}).to_parquet())
+    (tmp_path / "parts/1.parquet").write_bytes(data)
+    data[spoilt] = b"\xff" * len(data[spoilt])
+    (tmp_path / "parts/2.parquet").write_bytes(data)
+    assert run(["embed", "model.vec", "parts", "-o", "out.npy"]) == 1
+    assert "2.parquet is not a readable Parquet file" in capsys.readouterr().err
+
+
 def test_many_batches_keep_their_order_in_constant_memory(model, tmp_path):
     def peak(repeats):
         (tmp_path / "t.txt").write_text("rain\n\nsoup\n" * repeats)
