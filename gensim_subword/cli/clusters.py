@@ -1,19 +1,11 @@
-"""The flags that send a command to a Dask cluster, and what the commands do there."""
+"""The flags that send a command to a Dask cluster. Dask is imported only if one is given."""
 
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
 
 import click
 
-if TYPE_CHECKING:
-    from ..corpus.records import Records
-    from ..models.fasttext import FastText
-    from ..text.encoder import TextEncoder
-
-Command = TypeVar("Command", bound=Callable[..., Any])
+from .options import Command
 
 
 def cluster_flags(command: Command) -> Command:
@@ -41,53 +33,7 @@ def wants_cluster(scheduler: str | None, local_cluster: int | None, **unusable: 
     return True
 
 
-def train_on_cluster(client: Any, files: "Records", **arguments: Any) -> "FastText":
+def cluster_client(scheduler: str | None, local_cluster: int | None) -> AbstractContextManager[Any]:
     from .. import cluster
 
-    return cluster.train(files, client, progress=sys.stderr.isatty(), **arguments)
-
-
-def embed_on_cluster(
-    scheduler: str | None,
-    local_cluster: int | None,
-    encoder: "TextEncoder",
-    texts: "Records",
-    output: Path,
-    quiet: bool,
-) -> None:
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    from .. import cluster
-
-    if output.suffix.lower() == ".npy" or output.is_file():
-        raise click.UsageError(f"a cluster writes a folder of Parquet files, which {output} is not")
-    console = Console(stderr=True)
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    bar = Progress(
-        *columns, console=console, transient=True, disable=quiet or not console.is_terminal
-    )
-    with cluster_client(scheduler, local_cluster) as client, bar:
-        task = bar.add_task("partitions", total=None)
-
-        def show(done: int, total: int) -> None:
-            bar.update(task, completed=done, total=total)
-
-        done = cluster.embed(encoder, texts, output, client, progress=show)
-    if not quiet:
-        earlier = f"; {done.skipped:,} were there already" if done.skipped else ""
-        files = done.partitions - done.skipped
-        written = f"{done.rows:,} rows in {files:,} {'file' if files == 1 else 'files'}"
-        click.echo(f"Wrote {written} to {output}{earlier}", err=True)
-        click.echo(f"{done.tally}.".capitalize(), err=True)
-
-
-@contextmanager
-def cluster_client(scheduler: str | None, local_cluster: int | None) -> Iterator[Any]:
-    from .. import cluster
-
-    if local_cluster is None:
-        yield scheduler
-    else:
-        with cluster.local_cluster(local_cluster) as client:
-            yield client
+    return nullcontext(scheduler) if local_cluster is None else cluster.local_cluster(local_cluster)

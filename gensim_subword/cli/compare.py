@@ -8,16 +8,9 @@ from ..evaluation.comparison import compare
 from ..evaluation.rotation import align
 from ..formats.registry import format_named
 from ..models.loading import load_model
-from .queries import warn
-from .reporting import (
-    OUTPUT,
-    check_outputs,
-    columns_flag,
-    deliver,
-    read_sets,
-    report_flags,
-    sets_flag,
-)
+from .notes import warn
+from .options import OUTPUT, check_outputs, pickle_flag
+from .reporting import columns_flag, deliver, read_sets, report_flags, sets_flag
 
 
 @click.command("compare")
@@ -40,7 +33,7 @@ from .reporting import (
     help="Write NEW, turned onto OLD's space, in the format that this name asks for.",
 )
 @click.option("--encoding", default="utf-8-sig", help="Of the files to score on.  [default: utf-8]")
-@click.option("--allow-pickle", is_flag=True, help="Trust a pickled model to run code.")
+@pickle_flag
 @report_flags
 def command(
     old: str,

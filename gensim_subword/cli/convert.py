@@ -1,28 +1,23 @@
 """`gensim-subword convert`: from any format to any other, and smaller on the way."""
 
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import click
-from rich import progress as bars
-from rich.console import Console
+from rich.progress import BarColumn, TaskProgressColumn
 
 from ..files import check_writable
 from ..formats.registry import format_named
 from ..models.converting import convert, files_of
 from ..models.loading import load_model
-from ..shrinking.solver import Listener
-from .notes import showing_warnings
-from .options import format_flag, size_of
+from .notes import progress_bar
+from .options import INPUT, format_flag, pickle_flag, size_of
 
 _COUNT: dict[str, Any] = {"type": click.IntRange(1), "metavar": "N"}
 
 
 @click.command("convert")
-@click.argument("source", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("source", type=INPUT)
 @click.argument("target", type=click.Path(path_type=Path))
 @format_flag
 @click.option("--size", metavar="SIZE", help="Shrink the model to fit, say, 30MB.")
@@ -30,7 +25,7 @@ _COUNT: dict[str, Any] = {"type": click.IntRange(1), "metavar": "N"}
 @click.option("--bucket", **_COUNT, help="Fit a new table of N rows to the n-grams.")
 @click.option("--vector-size", **_COUNT, help="Keep N dimensions, by principal components.")
 @click.option("--float16", is_flag=True, help="Store weights in half the room (our format only).")
-@click.option("--allow-pickle", is_flag=True, help="Trust a pickled model to run code.")
+@pickle_flag
 @click.option("--encoding", default="utf-8", help="Of the words in a .bin or word2vec SOURCE.")
 def command(
     source: Path,
@@ -46,22 +41,16 @@ def command(
     """
     format_named(target, format_name)  # a large SOURCE takes long to open, so these fail first
     check_writable(target)
-    with showing_warnings(), _bar() as listener:
+    with progress_bar("{task.description}", BarColumn(20), TaskProgressColumn()) as update:
+
+        def show(step: str, share: float) -> None:
+            update(description=step, completed=share, total=1)
+
+        update(description="reading")
         model, before = load_model(source, allow_pickle, encoding), size_of(*files_of(source))
-        result = convert(model, target, to=format_name, progress=listener, **shrinking)
+        result = convert(model, target, to=format_name, progress=show, **shrinking)
     click.echo(f"Read {source}: {len(model.wv):,} words, {before}")
     after = size_of(*result.files)
     click.echo(f"Wrote {target} ({result.format}): {result.words:,} words, {after}")
     if report := str(result):
         click.echo(report)
-
-
-@contextmanager
-def _bar() -> Iterator[Listener | None]:
-    if not sys.stderr.isatty():
-        yield None
-        return
-    columns = "{task.description}", bars.BarColumn(20), bars.TaskProgressColumn()
-    with bars.Progress(*columns, console=Console(stderr=True), transient=True) as display:
-        task = display.add_task("reading", total=None)
-        yield lambda step, share: display.update(task, description=step, completed=share, total=1)

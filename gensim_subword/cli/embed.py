@@ -1,36 +1,35 @@
 """`gensim-subword embed`: a file of texts to a file of vectors, row for row."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
 import click
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
+from rich.progress import BarColumn, MofNCompleteColumn, TimeElapsedColumn, TimeRemainingColumn
 
 from ..arrays import Floats
 from ..corpus.folders import in_order_of_parts
 from ..corpus.records import Records, in_batches
 from ..corpus.tables import count_rows
 from ..corpus.tokenizers import TOKENIZERS
-from ..files import check_writable, open_text, replacing
+from ..files import open_text, replacing
 from ..models.loading import load_model
 from ..text.encoder import TextEncoder
-from ..text.inputs import Text
 from ..text.sinks import choose_writer
 from ..text.stop_words import StopWords
 from ..text.tally import Tally
 from ..text.weighting import METHODS
-from .clusters import cluster_flags, embed_on_cluster, wants_cluster
-from .notes import showing_warnings
+from .clusters import cluster_client, cluster_flags, wants_cluster
+from .notes import progress_bar, warn
+from .options import INPUT, check_outputs, pickle_flag
 from .reading import reading_flags
 
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_EMPTY_ROWS_SHOWN = 5
 
 
 @click.command()
-@click.argument("model", type=_FILE)
+@click.argument("model", type=INPUT)
 @click.argument("texts", type=click.Path(exists=True, path_type=Path))
 @click.option(
     "-o",
@@ -58,11 +57,10 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
     "--tokenizer", type=click.Choice(list(TOKENIZERS)), help="[default: the model's, or words]"
 )
 @click.option("--workers", default=-1, help="Threads.  [default: every core]")
-@click.option("--allow-pickle", is_flag=True, help="Trust a pickled model to run code.")
+@pickle_flag
 @click.option("-q", "--quiet", is_flag=True, help="Show no progress and no summary.")
 @cluster_flags
 @reading_flags
-@showing_warnings()
 def command(
     model: Path,
     texts: Path,
@@ -102,34 +100,74 @@ def command(
         return encoder
 
     if wants_cluster(scheduler, local_cluster):
-        embed_on_cluster(scheduler, local_cluster, open_encoder(), reading, output, quiet)
-        return
-    write = choose_writer(output)
-    check_writable(output)
-    if output.exists() and any(map(output.samefile, (texts, model, fit or texts))):
-        raise ValueError(f"writing {output} would replace an input; choose another name")
-    if output.resolve().is_relative_to(texts.resolve()):
-        raise ValueError(f"the output {output} must lie outside the input {texts}")
-    files = in_order_of_parts(texts)
-    batches = in_batches(replace(reading, source=files))
-    # A wrong column shows before a large model is opened.
-    batches = chain([next(batches, [])], batches)
+        _embed_on_cluster(scheduler, local_cluster, open_encoder(), reading, output, quiet)
+    else:
+        check_outputs([output], [model, texts, fit])
+        _embed_here(open_encoder, reading, in_order_of_parts(texts), output, quiet)
 
-    encoder = open_encoder()
-    counter = _Counter(quiet, count_rows(files))
-    with replacing(output) as temporary, counter.progress:
-        write(temporary, counter.encode(encoder, batches), encoder.vector_size)
+
+def _embed_here(
+    open_encoder: Callable[[], TextEncoder],
+    reading: Records,
+    files: list[Path],
+    output: Path,
+    quiet: bool,
+) -> None:
+    write, batches = choose_writer(output), in_batches(replace(reading, source=files))
+    first = next(batches, [])  # A wrong column shows before a large model is opened.
+    encoder, total = open_encoder(), count_rows(files)
+    rows, empty, tally = 0, 0, Tally()
+    first_empty: list[int] = []
+
+    def encoded(update: Callable[..., None]) -> Iterator[Floats]:
+        nonlocal rows, empty, tally
+        for batch in chain([first], batches):
+            vectors, zero = encoding = encoder.encode(batch)
+            first_empty.extend(rows + zero[: _EMPTY_ROWS_SHOWN - len(first_empty)])
+            rows, empty, tally = rows + len(batch), empty + len(zero), tally + encoding.tally
+            update(completed=rows, total=total)
+            yield vectors
+
+    clock = TimeElapsedColumn() if total is None else TimeRemainingColumn()
+    bar = progress_bar(BarColumn(), "{task.completed:,.0f} texts", clock, quiet=quiet)
+    with replacing(output) as temporary, bar as update:
+        write(temporary, encoded(update), encoder.vector_size)
     if not quiet:
-        click.echo(f"Wrote {counter.rows:,} rows of {encoder.vector_size} to {output}", err=True)
-        click.echo(f"{counter.tokens}.".capitalize(), err=True)
-    counter.tokens.warn_if_many()
-    if counter.empty:
-        click.echo(
-            f"warning: {counter.empty:,} of {counter.rows:,} rows had no usable word and are zero "
-            f"(counting from 0: {', '.join(map(str, counter.first_empty))}"
-            f"{', ...' if counter.empty > len(counter.first_empty) else ''})",
-            err=True,
+        click.echo(f"Wrote {rows:,} rows of {encoder.vector_size} to {output}", err=True)
+        click.echo(f"{tally}.".capitalize(), err=True)
+    tally.warn_if_many()
+    if empty:
+        listed = ", ".join(map(str, first_empty)) + (", ..." if empty > len(first_empty) else "")
+        warn(
+            f"{empty:,} of {rows:,} rows had no usable word and are zero "
+            f"(counting from 0: {listed})"
         )
+
+
+def _embed_on_cluster(
+    scheduler: str | None,
+    local_cluster: int | None,
+    encoder: TextEncoder,
+    texts: Records,
+    output: Path,
+    quiet: bool,
+) -> None:
+    from .. import cluster
+
+    if output.suffix.lower() == ".npy" or output.is_file():
+        raise click.UsageError(f"a cluster writes a folder of Parquet files, which {output} is not")
+    columns = "partitions", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    bar = progress_bar(*columns, quiet=quiet)
+    with cluster_client(scheduler, local_cluster) as client, bar as update:
+        done = cluster.embed(
+            encoder, texts, output, client, progress=lambda n, of: update(completed=n, total=of)
+        )
+    if not quiet:
+        earlier = f"; {done.skipped:,} were there already" if done.skipped else ""
+        files = done.partitions - done.skipped
+        written = f"{done.rows:,} rows in {files:,} {'file' if files == 1 else 'files'}"
+        click.echo(f"Wrote {written} to {output}{earlier}", err=True)
+        click.echo(f"{done.tally}.".capitalize(), err=True)
 
 
 def _fit_records(reading: Records, texts: Path, fit: Path | None, column: str | None) -> Records:
@@ -155,32 +193,3 @@ def _stop_words(choice: str | None) -> StopWords:
         raise ValueError(f"--stop-words takes english, none, a number or a file, not {choice!r}")
     with open_text(choice) as file:
         return file.read().replace(",", " ").split()
-
-
-class _Counter:
-    """Counts rows as they are encoded, and shows the count."""
-
-    def __init__(self, quiet: bool, total: int | None) -> None:
-        self.rows = self.empty = 0
-        self.tokens = Tally()
-        self.first_empty: list[int] = []
-        console = Console(stderr=True)
-        self.progress = Progress(
-            BarColumn(),
-            TextColumn("{task.completed:,.0f} texts"),
-            TimeElapsedColumn() if total is None else TimeRemainingColumn(),
-            console=console,
-            transient=True,
-            disable=quiet or not console.is_terminal,
-        )
-        self._task = self.progress.add_task("", total=total)
-
-    def encode(self, encoder: TextEncoder, batches: Iterable[list[Text]]) -> Iterator[Floats]:
-        for batch in batches:
-            vectors, empty = encoding = encoder.encode(batch)
-            self.tokens += encoding.tally
-            self.first_empty += (self.rows + empty[: 5 - len(self.first_empty)]).tolist()
-            self.rows += len(vectors)
-            self.empty += len(empty)
-            self.progress.update(self._task, completed=self.rows)
-            yield vectors

@@ -14,7 +14,7 @@ _MEASURES = {"similarity": "Spearman × 100", "typos": "% in top 10", "analogies
 
 
 @click.command("evaluate")
-@queries.model_argument
+@queries.model_flags
 @click.argument("sets", nargs=-1)
 @click.option(
     "--restrict-vocab",
@@ -29,7 +29,6 @@ _MEASURES = {"similarity": "Spearman × 100", "typos": "% in top 10", "analogies
 )
 @columns_flag
 @click.option("--json", "as_json", is_flag=True, help="Print the scores as JSON.")
-@queries.owned_pieces_option
 def command(
     model: str,
     sets: tuple[str, ...],
@@ -50,8 +49,7 @@ def command(
       A B C D              analogies; A is to B as C is to D
     """
     questions = read_sets(sets, columns, encoding) or shipped_sets()
-    wv = queries.open_vectors(model, allow_pickle)
-    wv.owned_pieces_only = owned_pieces_only
+    wv = queries.open_vectors(model, allow_pickle, owned_pieces_only)
     scores = list(map(Scorer(wv, restrict_vocab).score, questions))
     if as_json:
         click.echo(json.dumps([dataclasses.asdict(score) for score in scores], indent=2))
@@ -66,7 +64,7 @@ def _show(scores: list[Score]) -> None:
     table = queries.new_table("set", "score", "measure", *counts, numbers=("score", *counts))
     for score in scores:
         value = "-" if score.value is None else f"{score.value:.1f}"
-        of = f"/{score.questions:,}" * (score.scored < score.questions)
+        of = f"/{score.questions:,}" if score.scored < score.questions else ""
         cells = f"{score.scored:,}{of}", f"{score.composed:,}", f"{score.without_vector:,}"
         table.add_row(queries.shown(score.name), value, _MEASURES[score.kind], *cells)
     queries.new_console().print(table)

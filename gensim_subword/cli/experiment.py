@@ -7,11 +7,10 @@ import click
 
 from ..corpus.records import Records
 from ..evaluation.replacement import MODELS, experiment
-from .options import given_settings, settings_flags
+from .options import SWITCH, check_outputs, given_settings, settings_flags
 from .reading import reading_flags, records_in
-from .reporting import check_outputs, columns_flag, deliver, read_sets, report_flags, sets_flag
+from .reporting import columns_flag, deliver, read_sets, report_flags, sets_flag
 
-_SWITCH = click.IntRange(0, 1)
 _OF_NGRAMS, _OF_DOCUMENTS = {"min_n", "max_n", "bucket"}, {"dm", "dbow_words", "dm_concat"}
 _LACKS = {
     "FastText": _OF_DOCUMENTS,
@@ -40,9 +39,9 @@ _LACKS = {
 @click.option("--iterable", is_flag=True, help="Give both the text as LineSentence, not as a file.")
 @report_flags
 @settings_flags("composition", "whole_word_ngram", epochs="5, or 10 for Doc2Vec")
-@click.option("--dm", type=_SWITCH, help="Doc2Vec: 1 for DM, 0 for DBOW.  [default: 1]")
-@click.option("--dbow-words", type=_SWITCH, help="Doc2Vec: 1 makes DBOW train words too.")
-@click.option("--dm-concat", type=_SWITCH, help="Doc2Vec: 1 lays a window's vectors end to end.")
+@click.option("--dm", type=SWITCH, help="Doc2Vec: 1 for DM, 0 for DBOW.  [default: 1]")
+@click.option("--dbow-words", type=SWITCH, help="Doc2Vec: 1 makes DBOW train words too.")
+@click.option("--dm-concat", type=SWITCH, help="Doc2Vec: 1 lays a window's vectors end to end.")
 @reading_flags
 def command(
     corpus: tuple[str, ...],

@@ -12,6 +12,7 @@ from rich.text import Text
 from ..vectors.crowding import ACCEPTABLE_COLLISIONS, Crowding
 from ..vectors.explain import Explanation, Piece
 from . import queries
+from .notes import warn
 from .queries import shown
 
 _COLOURS = {"known": "green", "spelling": "green", "collision": "red", "empty": "red"}
@@ -20,10 +21,9 @@ _CELL = 20  # characters of examples, so that a piece takes one line of 80
 
 
 @click.command("explain")
-@queries.model_argument
+@queries.model_flags
 @click.argument("words", nargs=-1)
 @queries.topn_option(5)
-@queries.owned_pieces_option
 def command(
     model: str, words: tuple[str, ...], topn: int, owned_pieces_only: bool, allow_pickle: bool
 ) -> None:
@@ -31,16 +31,15 @@ def command(
 
     With no word, describe the model's table of buckets and its collisions.
     """
-    wv = queries.open_vectors(model, allow_pickle)
+    wv = queries.open_vectors(model, allow_pickle, owned_pieces_only)
     if not queries.has_pieces(wv):
         raise ValueError(f"{model} has no n-grams to explain: each word has only its own vector")
-    wv.owned_pieces_only = owned_pieces_only
     console = queries.new_console()
     if not words:
         _show_table(console, wv, wv.explain_table())
     tokens = [token for query in words for token in queries.tokens_of(wv, query)]
     for number, token in enumerate(tokens):
-        console.line(number > 0)
+        console.line(1 if number else 0)
         _show_word(console, wv, wv.explain(token), topn)
 
 
@@ -53,12 +52,12 @@ def _show_word(console: Console, wv: Any, explanation: Explanation, topn: int) -
     if explanation.pieces:
         console.print(_pieces_table(explanation.pieces), "")
     if verdict == "empty":
-        queries.warn(queries.why_empty(wv, word))
+        warn(queries.why_empty(wv, word))
         return
     neighbours = (f"{shown(w)} {cosine:.3f}" for w, cosine in wv.most_similar(word, topn=topn))
     console.print("Nearest:", ", ".join(neighbours))
     if warning := queries.accident_warning(explanation):
-        queries.warn(warning)
+        warn(warning)
 
 
 def _summary(explanation: Explanation) -> str:
@@ -127,4 +126,6 @@ def _some(items: Sequence[object], room: int = _CELL) -> str:
     texts = [shown(item) for item in items[:room]]
     while len(texts) > 1 and len(" ".join(texts)) > room:
         texts.pop()
-    return " ".join(texts) + f" +{len(items) - len(texts):,}" * (len(items) > len(texts))
+    if more := len(items) - len(texts):
+        texts.append(f"+{more:,}")
+    return " ".join(texts)

@@ -5,6 +5,8 @@ import sys
 
 import click
 
+from .notes import showing_warnings
+
 # Each is the attribute `command` of the module with its name. They are imported on demand, because
 # gensim and numba take a second to load.
 COMMANDS = {
@@ -47,6 +49,8 @@ def commands(context: click.Context) -> None:
     """Fast subword embeddings for gensim."""
     if context.invoked_subcommand is None:
         click.echo(context.get_help())
+    elif context.invoked_subcommand != "run":  # a program's warnings are its own
+        context.with_resource(showing_warnings())
 
 
 def run(arguments: list[str] | None = None) -> int:

@@ -6,14 +6,14 @@ import click
 
 from ..errors import UnknownWordError
 from . import queries
+from .notes import warn
 from .queries import shown
 
 
 @click.command("nearest")
-@queries.model_argument
+@queries.model_flags
 @click.argument("words", nargs=-1, required=True)
 @queries.topn_option(10)
-@queries.owned_pieces_option
 def command(
     model: str, words: tuple[str, ...], topn: int, owned_pieces_only: bool, allow_pickle: bool
 ) -> None:
@@ -22,8 +22,7 @@ def command(
     A query is split, lower-cased and joined into phrases as the model's corpus was. If that leaves
     several words, they are averaged.
     """
-    wv = queries.open_vectors(model, allow_pickle)
-    wv.owned_pieces_only = owned_pieces_only
+    wv = queries.open_vectors(model, allow_pickle, owned_pieces_only)
     console, failures, gap = queries.new_console(), [], 0
     for query in words:
         tokens = queries.tokens_of(wv, query)
@@ -41,7 +40,7 @@ def command(
         console.print(table)
         gap = 1
         for warning in warnings + [f"{queries.why_empty(wv, word)}; skipped" for word in empty]:
-            queries.warn(warning)
+            warn(warning)
     if failures:
         raise UnknownWordError("; ".join(failures))
 

@@ -1,25 +1,51 @@
-"""Showing what a long job has to say of resuming, lost workers and the like."""
+"""What commands say on standard error while they work: warnings and progress."""
 
 import logging
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import click
+from rich.console import Console
+from rich.progress import Progress, ProgressColumn
+
+
+def warn(message: str) -> None:
+    click.secho(f"warning: {message}", err=True, fg="yellow")
+
+
+@contextmanager
+def showing_log(name: str, level: int, show: Callable[[str], object]) -> Iterator[None]:
+    class Show(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            show(record.getMessage())
+
+    logger, handler = logging.getLogger(name), Show(level)
+    before = logger.level
+    logger.setLevel(min(level, logger.getEffectiveLevel()))
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(before)
 
 
 @contextmanager
 def showing_warnings() -> Iterator[None]:
-    logger, handler = logging.getLogger("gensim_subword"), _Notes(logging.WARNING)
-    logger.addHandler(handler)
-    try:
-        with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_: logger.warning("%s", message)
-            yield
-    finally:
-        logger.removeHandler(handler)
+    """Python's and the package's, as of resuming or lost workers, on a line each."""
+    with showing_log("gensim_subword", logging.WARNING, warn), warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_: warn(str(message))
+        yield
 
 
-class _Notes(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        click.echo(f"warning: {record.getMessage()}", err=True)
+@contextmanager
+def progress_bar(
+    *columns: str | ProgressColumn, quiet: bool = False
+) -> Iterator[Callable[..., None]]:
+    """Only on a terminal. Yields a function that takes `completed`, `total` and `description`."""
+    console = Console(stderr=True)
+    hidden = quiet or not console.is_terminal
+    with Progress(*columns, console=console, transient=True, disable=hidden) as bar:
+        yield partial(bar.update, bar.add_task("", total=None))

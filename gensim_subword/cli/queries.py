@@ -12,14 +12,17 @@ from ..corpus.phrases import with_phrases
 from ..corpus.tokenizers import TOKENIZERS, known_form
 from ..models.loading import load_model
 from ..vectors.explain import Explanation
+from .options import Command, pickle_flag
 
 # Past this share, an accident moves a vector by enough to change its neighbours.
 _WORRYING_ACCIDENTS = 0.2
 
 
-def model_argument(command: Callable[..., Any]) -> Callable[..., Any]:
-    text = "Trust a pickled model to run code."
-    return click.argument("model")(click.option("--allow-pickle", is_flag=True, help=text)(command))
+def model_flags(command: Command) -> Command:
+    """The arguments of `open_vectors`."""
+    text = "Compose unseen words only from n-grams that known words have."
+    command = click.option("--owned-pieces-only", is_flag=True, help=text)(command)
+    return click.argument("model")(pickle_flag(command))
 
 
 def topn_option(default: int) -> Callable[..., Any]:
@@ -29,8 +32,10 @@ def topn_option(default: int) -> Callable[..., Any]:
     )
 
 
-def open_vectors(model: str, allow_pickle: bool) -> Any:
-    return load_model(model, allow_pickle).wv
+def open_vectors(model: str, allow_pickle: bool, owned_pieces_only: bool) -> Any:
+    wv = load_model(model, allow_pickle).wv
+    wv.owned_pieces_only = owned_pieces_only
+    return wv
 
 
 def tokens_of(wv: Any, query: str) -> list[str]:
@@ -49,8 +54,10 @@ def why_empty(wv: Any, word: str) -> str:
     if not has_pieces(wv):
         return f"{word!r} is not in the vocabulary, and the model has no n-grams"
     rows = "is owned by a known word" if wv.owned_pieces_only else "reaches a trained row"
-    noise = " (other tools answer from the random values that rows start with)" * (word in wv)
-    return f"{word!r} has no vector to compare: none of its n-grams {rows}{noise}"
+    reason = f"{word!r} has no vector to compare: none of its n-grams {rows}"
+    if word in wv:
+        reason += " (other tools answer from the random values that rows start with)"
+    return reason
 
 
 def accident_warning(explanation: Explanation) -> str | None:
@@ -66,17 +73,6 @@ def accident_warning(explanation: Explanation) -> str | None:
             "word has. --owned-pieces-only leaves them out."
         )
     return None
-
-
-owned_pieces_option = click.option(
-    "--owned-pieces-only",
-    is_flag=True,
-    help="Compose unseen words only from n-grams that known words have.",
-)
-
-
-def warn(message: str) -> None:
-    click.secho(f"warning: {message}", err=True, fg="yellow")
 
 
 def new_console() -> Console:

@@ -1,7 +1,7 @@
 """What the commands that judge models share: sets of questions, and writing a report."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +11,9 @@ from gensim_subword_validation.reports.terminal import print_document
 from rich.console import Console
 
 from ..evaluation.question_sets import QuestionSet, read_set
-from ..files import check_writable, replacing
-from .options import Command
+from ..files import replacing
+from .options import OUTPUT, Command
 from .queries import shown
-
-OUTPUT = click.Path(dir_okay=False, path_type=Path)
 
 columns_flag = click.option(
     "--columns",
@@ -46,18 +44,6 @@ def report_flags(command: Command) -> Command:
         text = f"Write the report as {text}."
         command = click.option(f"--{kind}", f"{kind}_path", type=OUTPUT, help=text)(command)
     return command
-
-
-def check_outputs(outputs: Sequence[Path | None], inputs: Iterable[Path | str | None]) -> None:
-    """Find out before long work that a file cannot be written, or would destroy another."""
-    taken = {Path(path).resolve() for path in inputs if path}
-    for path in filter(None, outputs):
-        if (place := path.expanduser().resolve()) in taken:
-            raise click.UsageError(f"{path} is named twice, and would be overwritten")
-        if any(map(place.is_relative_to, taken)):
-            raise click.UsageError(f"{path} would be part of the corpus; write it elsewhere")
-        taken.add(place)
-        check_writable(path)
 
 
 def deliver(report: Any, json_path: Path | None, html_path: Path | None) -> None:

@@ -12,13 +12,14 @@ from rich.progress import track
 
 from ..corpus.records import Records
 from ..corpus.segmentation import check_segmented
-from ..corpus.text_files import encode_files
 from ..errors import DivergenceError
 from ..evaluation.held_out import HeldOut, hold_out
 from ..evaluation.sweep import Trial, run_trial, warm_up
 from ..files import check_writable
+from ..models.fasttext import FastText
 from ..settings import Settings
 from . import queries, sweep_plot
+from .notes import warn
 from .options import given_settings, settings_flags
 from .reading import reading_flags, records_in
 
@@ -97,7 +98,7 @@ def command(
         check_writable(plot)
         sweep_plot.check_drawable(plot)
     files = records_in(corpus, reading, settings.encoding)
-    text = encode_files(files, settings.encoding, settings.tokenizer, lambda _: None)
+    text = FastText(**common).read_corpus(corpus_file=files)
     check_segmented(text)
     held = hold_out(text, most, settings.min_count, settings.seed)
     warm_up(**common)
@@ -112,7 +113,7 @@ def command(
                 if not trials and arguments is grid[-1]:
                     raise
                 name = "lengths {min_n}-{max_n} with {bucket:,} buckets".format(**arguments)
-                queries.warn(f"{name}: {error}")
+                warn(f"{name}: {error}")
     finally:  # Ctrl-C or a failure keeps the trials that are done
         if trials and as_json:
             results = {"held_out": held.words, "trials": list(map(dataclasses.asdict, trials))}
@@ -157,7 +158,5 @@ def _show(held: HeldOut, trials: list[Trial]) -> None:
         console.print("No trial is clearly above chance. Try --sg, more --epochs or more text.")
         return
     close = sum(best.recovery - trial.recovery <= best.standard_error for trial in trials) - 1
-    console.print(
-        f"Best: --min-n {best.min_n} --max-n {best.max_n} --bucket {best.bucket}"
-        + f" ({close} more within a standard error)" * (close > 0)
-    )
+    others = f" ({close} more within a standard error)" if close else ""
+    console.print(f"Best: --min-n {best.min_n} --max-n {best.max_n} --bucket {best.bucket}{others}")

@@ -10,21 +10,29 @@ from pathlib import Path
 from typing import Any
 
 import click
+from gensim.test.utils import datapath
 
 from ..corpus.records import Records
 from ..corpus.segmentation import punctuated_word
 from ..errors import NothingToLearnError
-from ..evaluation.examples import shipped_file
-from ..files import check_writable
+from ..files import local_path
 from ..formats.checkpoint import Checkpoint
 from ..formats.registry import OURS, Format, format_named
 from ..models.fasttext import FastText
 from ..models.loading import load_model
 from ..models.run import why_nothing_learned
-from .clusters import cluster_client, cluster_flags, train_on_cluster, wants_cluster
-from .notes import showing_warnings
-from .options import format_flag, given_settings, settings_flags, size_of
-from .queries import shown, warn
+from .clusters import cluster_client, cluster_flags, wants_cluster
+from .notes import warn
+from .options import (
+    INPUT,
+    check_outputs,
+    format_flag,
+    given_settings,
+    pickle_flag,
+    settings_flags,
+    size_of,
+)
+from .queries import shown
 from .reading import reading_flags, records_in
 
 _PROSE: dict[str, Any] = {
@@ -63,11 +71,11 @@ _EXAMPLE_WORDS = {"cricket": "known", "afganistan": "misspelt, never seen"}
 )
 @click.option(
     "--pretrained",
-    type=click.Path(exists=True, dir_okay=False),
+    type=INPUT,
     help="Start known words from the vectors in this model, .bin or .vec file.",
 )
 @click.option("--freeze", is_flag=True, help="Keep the --pretrained words' vectors as they are.")
-@click.option("--allow-pickle", is_flag=True, help="Trust a pickled model to run code.")
+@pickle_flag
 @cluster_flags
 @click.option("--shards", type=int, help="Parts trained at once on a cluster.  [default: by size]")
 @settings_flags()
@@ -79,7 +87,7 @@ def command(
     prose: bool,
     phrases: bool,
     checkpoint: str | None,
-    pretrained: str | None,
+    pretrained: Path | None,
     freeze: bool,
     allow_pickle: bool,
     scheduler: str | None,
@@ -99,25 +107,26 @@ def command(
     if freeze and not pretrained:
         raise click.UsageError("--freeze needs --pretrained")
     checkpoint = f"{output}.checkpoint" if checkpoint == "" else checkpoint
-    _check_targets([Path(path) for path in (output, checkpoint) if path], corpus)
-    if shards is not None and scheduler is None and local_cluster is None:
+    check_outputs([output, checkpoint], corpus)
+    on_cluster = wants_cluster(scheduler, local_cluster, pretrained=pretrained, phrases=phrases)
+    if shards is not None and not on_cluster:
         raise click.UsageError("--shards needs --scheduler or --local-cluster")
-
+    if on_cluster and (not corpus or "-" in corpus):
+        raise click.UsageError("a cluster needs CORPUS as files or folders")
     chosen = OURS if output is None else format_named(output, format_name)
 
     given, started = given_settings(options), time.perf_counter()
     prose = prose or not corpus
     settings = _with_prose_defaults(given) if prose else given
-    names = corpus or [shipped_file(_EXAMPLE_CORPUS)]
+    names = corpus or [datapath(_EXAMPLE_CORPUS)]
     files = records_in(names, reading, settings.get("encoding", reading.codec))
-    with showing_warnings(), ExitStack() as running:
-        if wants_cluster(scheduler, local_cluster, pretrained=pretrained, phrases=phrases):
-            if not corpus or "-" in corpus:
-                raise click.UsageError("a cluster needs CORPUS as files or folders")
+    with ExitStack() as running:
+        if on_cluster:
+            from .. import cluster
+
             client = running.enter_context(cluster_client(scheduler, local_cluster))
-            model = train_on_cluster(
-                client, files, shards=shards, checkpoint=checkpoint, **settings
-            )
+            settings |= {"shards": shards, "checkpoint": checkpoint}
+            model = cluster.train(files, client, progress=sys.stderr.isatty(), **settings)
         else:
             if not corpus:
                 click.echo("No corpus given (- is standard input), so training on the Lee corpus.")
@@ -130,7 +139,7 @@ def command(
         if output is not None:
             _save(model, output, chosen)
 
-    if wants_cluster(scheduler, local_cluster):
+    if on_cluster:
         _warn_if_raw(model)
     tokens = model.corpus_total_words
     click.echo(
@@ -145,7 +154,7 @@ def command(
     if output is not None:
         click.echo(f"Saved {output} ({size_of(output)}).")
     if checkpoint:
-        Path(checkpoint).expanduser().unlink(missing_ok=True)
+        local_path(checkpoint).unlink(missing_ok=True)
     if not corpus:
         _show_neighbours(model.wv)
     elif not prose and "epochs" not in given and tokens * model.epochs < _ENOUGH_WORDS:
@@ -157,7 +166,7 @@ def _save(model: FastText, output: Path, chosen: Format) -> None:
     try:
         chosen.write(model.to_state(), output)
     except (ValueError, OSError, MemoryError) as error:
-        for folder in output.parent, Path(tempfile.gettempdir()):
+        for folder in local_path(output).parent, Path(tempfile.gettempdir()):
             rescue = folder / f"{output.name[:100]}.{secrets.token_hex(3)}.model"
             with suppress(OSError):
                 OURS.write(model.to_state(), rescue)
@@ -216,18 +225,6 @@ def _train_here(
     if not any(model.epoch_losses):
         raise NothingToLearnError(why_nothing_learned(model.to_state().settings))
     return model
-
-
-def _check_targets(targets: list[Path], corpus: tuple[str, ...]) -> None:
-    """Find out before training that a file cannot be written, or would destroy the text."""
-    places = [target.expanduser().resolve() for target in targets]
-    if len(set(places)) < len(places):
-        raise click.UsageError("the checkpoint and the model need different names")
-    sources = [Path(name).resolve() for name in corpus if name != "-"]
-    for target, place in zip(targets, places, strict=True):
-        check_writable(target)
-        if any(place.is_relative_to(source) for source in sources):
-            raise click.UsageError(f"{target} would be part of the corpus; write it elsewhere")
 
 
 def _show_neighbours(vectors: Any) -> None:

@@ -19,12 +19,12 @@ from rich.text import Text
 
 from ..corpus.records import Records
 from ..corpus.tokenizers import tokens_of
-from .options import given_settings, settings_flags
+from .notes import showing_log
+from .options import INPUT, OUTPUT, check_outputs, given_settings, settings_flags
 from .reading import reading_flags, records_in
-from .reporting import OUTPUT, check_outputs, deliver, report_flags, write_text
+from .reporting import deliver, report_flags, write_text
 
 _DEFAULTS = {**DEFAULTS, "sg": "both", "hs": "both", "epochs": "5 to 50, by the size of the corpus"}
-_INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 @click.command()
@@ -45,8 +45,8 @@ _INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
 )
 @click.option("--thorough", is_flag=True, help="More seeds, modes and counts of workers.")
 @report_flags
-@click.option("--model", type=_INPUT, help="Check this .bin, from any tool, and train nothing.")
-@click.option("--vec", type=_INPUT, help="With --model: the .vec that must agree with it.")
+@click.option("--model", type=INPUT, help="Check this .bin, from any tool, and train nothing.")
+@click.option("--vec", type=INPUT, help="With --model: the .vec that must agree with it.")
 @click.option(
     "--export-cases",
     "cases_path",
@@ -113,18 +113,10 @@ def command(
 @contextmanager
 def _progress() -> Iterator[None]:
     """On a terminal, a spinner shows the suite's latest log message."""
-    logger = logging.getLogger("gensim_subword_validation")
     with Console(stderr=True).status("Checking") as status:
 
-        class Show(logging.Handler):
-            def emit(self, record: logging.LogRecord) -> None:
-                status.update(Text(f"Checking: {record.getMessage()}"))
+        def show(message: str) -> None:
+            status.update(Text(f"Checking: {message}"))
 
-        handler, level = Show(), logger.level
-        logger.addHandler(handler)
-        logger.setLevel(logging.INFO)
-        try:
+        with showing_log("gensim_subword_validation", logging.INFO, show):
             yield
-        finally:
-            logger.removeHandler(handler)
-            logger.setLevel(level)

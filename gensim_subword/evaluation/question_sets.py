@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from gensim.test.utils import datapath
+
 from ..files import PathLike, open_text
-from .examples import shipped_file
 from .layouts import LAYOUTS, Layout, find_layout, is_heading, number_in
 
 _SHIPPED = {
@@ -31,7 +32,7 @@ class QuestionSet:
 
 def shipped_sets() -> list[QuestionSet]:
     """The English sets that come with gensim."""
-    return [read_set(shipped_file(file), name=name) for name, file in _SHIPPED.items()]
+    return [read_set(datapath(file), name=name) for name, file in _SHIPPED.items()]
 
 
 def read_set(

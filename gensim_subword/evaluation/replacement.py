@@ -1,6 +1,7 @@
 """The replacement experiment: gensim and ours, on one corpus with one set of settings."""
 
 import contextlib
+import inspect
 import os
 import pickle
 import platform
@@ -15,9 +16,11 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import psutil
+from gensim_subword_validation import stock as unpatched
 from gensim_subword_validation.reports.document import Document
 
 from .. import models
+from ..corpus.folders import entries_of
 from ..corpus.records import Records, TextSource, name_of
 from ..files import PathLike
 from ..machine import usable_cores
@@ -31,7 +34,6 @@ from .wording import Presented, experiment_document
 
 MODELS = "FastText", "Word2Vec", "Doc2Vec"
 _OF_READING, _ONLY_OURS = {"encoding", "tokenizer"}, {"reproducible"}
-_NOT_IN_GENSIM = {"composition", "whole_word_ngram", "subwords", "progress", "checkpoint"}
 _BRIEF = {"epochs": 1, "min_count": 1, "sample": 0, "max_final_vocab": None, "max_vocab_size": None}
 _WARM_UP = "".join(f"one word{n % 1000} and word{n % 999} more\n" for n in range(5000))
 _LOOK_EVERY, _REMIND_EVERY = 0.02, 10  # seconds
@@ -98,7 +100,7 @@ def experiment(
     """
     if model not in MODELS:
         raise ValueError(f"model must be one of {', '.join(MODELS)}; got {model!r}")
-    if ours_alone := _NOT_IN_GENSIM & settings.keys():
+    if ours_alone := settings.keys() - _arguments_of(model) - _OF_READING - _ONLY_OURS:
         raise ValueError(f"gensim has no setting {min(ours_alone)}")
     # Ours names a bad setting at once, where gensim may hang on it.
     reader, questions = getattr(models, model)(**settings), question_sets(sets)
@@ -107,7 +109,8 @@ def experiment(
     if questions and not trains_words:
         raise ValueError("dm=0 trains no word vectors to score on those sets; add dbow_words=1")
     given = {name: settings[name] for name in settings if name not in _OF_READING}
-    given |= {"workers": usable_cores()} if given.get("workers") == -1 else {}
+    if given.get("workers") == -1:
+        given["workers"] = usable_cores()
     stock = {name: given[name] for name in given if name not in _ONLY_OURS}
     about: dict[str, Any] = {"corpus": _name(corpus), "model": model, "cores": usable_cores()}
     about |= {"workers": given.get("workers", reader.workers), "seed": (seed := reader.seed)}
@@ -146,9 +149,15 @@ def experiment(
     )
 
 
+def _arguments_of(model: str) -> set[str]:
+    """In gensim, whose Doc2Vec passes any others on to Word2Vec."""
+    classes = getattr(unpatched.models, model), unpatched.models.Word2Vec
+    return {name for each in classes for name in inspect.signature(each).parameters}
+
+
 def _name(corpus: Any) -> str:
     source: Any = corpus.source if isinstance(corpus, Records) else corpus
-    return ", ".join(map(name_of, source if isinstance(source, list | tuple) else [source]))
+    return ", ".join(map(name_of, entries_of(source)))
 
 
 def _run(job: Job, label: str, progress: Callable[[str], object]) -> tuple[Cost, Result]:

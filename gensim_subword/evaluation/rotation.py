@@ -2,6 +2,7 @@
 
 import copy
 import os
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,10 @@ from gensim.models import KeyedVectors
 
 from ..arrays import Floats, unit_rows
 from ..models.loading import load_model
+from ..weights.exporting import in_memory, slices_of
 
 # A rare word's vector is mostly chance, so only the commonest say how the spaces lie.
 COMMON_WORDS = 20_000
-_ROWS_AT_ONCE = 1 << 16
 
 
 def vectors_of(source: Any, allow_pickle: bool = False) -> KeyedVectors:
@@ -65,9 +66,11 @@ def align(old: Any, new: Any) -> Any:
     wv = vectors_of(turned)
     known = wv.vectors @ rotation
     if hasattr(wv, "ngram_table"):  # ours, whose full table of buckets would be mostly zeros
+        if wv.ngram_table.is_quantised:
+            wv.ngram_table = replace(wv.ngram_table, data=in_memory(wv.ngram_table.rows))
         table = wv.ngram_table.rows
-        for at in range(0, len(table), _ROWS_AT_ONCE):
-            table[at : at + _ROWS_AT_ONCE] = table[at : at + _ROWS_AT_ONCE] @ rotation
+        for batch in slices_of(table):
+            table[batch] = table[batch] @ rotation
     elif hasattr(wv, "vectors_ngrams"):
         wv.vectors_ngrams = wv.vectors_ngrams @ rotation
     if hasattr(wv, "vectors_vocab"):

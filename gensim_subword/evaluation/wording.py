@@ -148,7 +148,7 @@ def _costs(found: "Experiment", names: Sequence[str]) -> list[str | Table]:
 
 def _scores(scores: list["Scores"], names: Sequence[str]) -> list[str | Table]:
     again = any(each.old_again is not None for each in scores)
-    rows = []
+    rows: list[list[Cell | str]] = []
     for each in scores:
         values = [each.old, *[each.old_again] * again, each.new]
         name = Cell(each.name, notes=[_KINDS[each.kind].format(each.questions)])

@@ -84,6 +84,16 @@ def test_aligning_turns_the_whole_model(package, kind):
     assert (new.wv.vectors == before).all()
 
 
+def test_a_quantised_model_is_aligned_too(tmp_path):
+    model = gensim_subword.FastText(lee_corpus_list[:50], vector_size=8, workers=1, bucket=999)
+    assert "quantised" in str(gensim_subword.convert(model, tmp_path / "small", size="25kB"))
+    new = gensim_subword.load(tmp_path / "small")
+    align(keyed(new.wv.vectors @ TURN, new.wv.index_to_key), new).save(tmp_path / "turned")
+    words = ["the", "governmints"]
+    turned = gensim_subword.load(tmp_path / "turned")
+    assert_allclose(turned.wv[words], new.wv[words] @ TURN, atol=1e-3)
+
+
 @pytest.mark.parametrize(
     ("new", "cause"),
     [

@@ -108,3 +108,12 @@ def test_bad_input_is_refused_before_training(command, corpus, arguments, cause)
         True,
         False,
     )
+
+
+@pytest.mark.parametrize(
+    ("model", "name", "value"),
+    [("FastText", "composition", "sum"), ("Word2Vec", "phrases", True), ("Doc2Vec", "min_n", 2)],
+)
+def test_a_setting_that_gensim_lacks_is_refused_at_once(model, name, value):
+    with pytest.raises(ValueError, match=f"gensim has no setting {name}"):
+        experiment("never read", model, progress=pytest.fail, **{name: value})

@@ -50,6 +50,13 @@ def test_with_no_corpus_it_shows_sensible_neighbours(command):
     assert known & {"test", "squad", "spinner", "bowler", "match", "wicket", "batsman"}
 
 
+def test_a_home_folder_that_the_shell_left_unexpanded(command, monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    status, said = command("train", "text", "--output=~/model", "--checkpoint", *SMALL)
+    assert status == 0 and f"({Path('model').stat().st_size / 1000:.1f} kB)" in said
+    assert not Path("model.checkpoint").exists()
+
+
 def test_prose_is_tokenised_and_the_model_remembers(command):
     Path("prose").write_bytes("\ufeff“Don’t call me Ishmael,” he said.\r\n".encode() * 9)
     assert command("train", "prose", "--prose", "--sample", 0, "-o", "model")[0] == 0
@@ -96,9 +103,9 @@ def test_a_frozen_pretrained_start_saved_in_another_format(command):
         ("missing -o m", "does not exist"),
         ("text -o nowhere/m", "does not exist"),
         ("text -o .", "not a regular file"),
-        ("text -o text", "part of the corpus"),
+        ("text -o text", "would be overwritten"),
         (". -o m", "part of the corpus"),
-        ("text -o m --checkpoint m", "different names"),
+        ("text -o m --checkpoint m", "named twice"),
         ("text -o m --checkpoint notes", "not a checkpoint"),
         ("text -o m --workers 0", "workers"),
         ("text -o m --min-count 9999", "min_count"),

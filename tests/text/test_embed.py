@@ -116,7 +116,7 @@ def test_stop_words(model, tmp_path, choice, kept):
         ("t.parquet", b"rain\n", [], "not a readable Parquet file"),
         ("t.txt", b"rain\n", ["--stop-words", "german"], "a number or a file"),
         ("t.txt", b"rain\n", ["-o", "out.csv"], ".npy or .parquet"),
-        ("t.parquet", b"rain\n", ["-o", "t.parquet"], "would replace an input"),
+        ("t.parquet", b"rain\n", ["-o", "t.parquet"], "would be overwritten"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
