@@ -37,8 +37,10 @@ def read_differences(path: Path | None, checks: Collection[str]) -> list[Differe
             for name, patterns in difference.seen.items():
                 if name.partition("/")[0] not in checks:
                     raise ValueError(f"{name!r} belongs to no check")
-                if not isinstance(patterns, list) or not [re.compile(each) for each in patterns]:
+                if not isinstance(patterns, list) or not patterns:
                     raise ValueError(f"{difference.title!r} needs a list of patterns")
+                for pattern in patterns:
+                    re.compile(pattern)
     except (ValueError, TypeError, AttributeError, re.error) as error:
         raise ValueError(
             f"{path} is not a JSON list of objects with title, reason and seen: {error}"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
-from scipy.stats import rankdata
+from scipy.stats import spearmanr
 
 from .protocol import Model
 from .weights import Floats, Ints
@@ -104,4 +104,4 @@ def nearest(directions: Floats, queries: int, count: int = NEIGHBOURS) -> Ints:
 def spearman(first: Floats, second: Floats) -> float:
     if np.ptp(first) == 0 or np.ptp(second) == 0:
         return 0.0
-    return float(100 * np.corrcoef(rankdata(first), rankdata(second))[0, 1])
+    return float(100 * spearmanr(first, second).statistic)

@@ -4,7 +4,8 @@ import heapq
 import logging
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
@@ -92,10 +93,28 @@ class Check:
         patterns = self.patterns.get(f"{self.name}/{name}", [])
         return any(re.search(pattern, description) for pattern in patterns)
 
-    def ask(self, name: str, question: str, tolerance: float | None = 0.0) -> "_Asking":
+    @contextmanager
+    def ask(self, name: str, question: str, tolerance: float | None = 0.0) -> Iterator[Finding]:
         """Open a finding. An error in the `with` block fails it; `Unsupported` skips it."""
-        self.findings.append(Finding(f"{self.name}/{name}", question, tolerance))
-        return _Asking(self.findings[-1])
+        finding = Finding(f"{self.name}/{name}", question, tolerance)
+        self.findings.append(finding)
+        try:
+            yield finding
+        except Unsupported as reason:
+            finding.skipped, finding.note = True, str(reason)
+        except Exception as error:
+            logger.debug("%s raised", finding.name, exc_info=error)
+            finding.failures.append((-1, f"raised {type(error).__name__}: {error}"))
+        else:
+            if not finding.cases and not finding.note:
+                finding.note = "there was no case to try"
+
+    @contextmanager
+    def attempt(self, name: str, question: str) -> Iterator[None]:
+        """As `ask`, for a step whose success is no pass, and so leaves no finding."""
+        with self.ask(name, question) as finding:
+            yield
+            self.findings.remove(finding)
 
     @property
     def status(self) -> Status:
@@ -106,21 +125,3 @@ def worst(statuses: Iterable[Status]) -> Status:
     present = set(statuses)
     verdicts = (Status.FAILED, Status.DECLARED, Status.PASSED)
     return next((status for status in verdicts if status in present), Status.SKIPPED)
-
-
-@dataclass
-class _Asking:
-    finding: Finding
-
-    def __enter__(self) -> Finding:
-        return self.finding
-
-    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
-        if isinstance(error, Unsupported):
-            self.finding.skipped, self.finding.note = True, str(error)
-        elif error is None and not self.finding.cases:
-            self.finding.note = self.finding.note or "there was no case to try"
-        elif isinstance(error, Exception):
-            logger.debug("%s raised", self.finding.name, exc_info=error)
-            self.finding.failures.append((-1, f"raised {type(error).__name__}: {error}"))
-        return isinstance(error, Exception)

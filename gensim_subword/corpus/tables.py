@@ -3,7 +3,6 @@
 import csv
 import json
 import logging
-import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,7 +10,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import smart_open
+from smart_open.compression import compression_wrapper
 
 from ..files import PathLike, decoding
 from .tokenizers import Text
@@ -222,10 +221,9 @@ def open_parquet(path: PathLike) -> Iterator[Any]:
     parquet = import_parquet()
     from pyarrow import ArrowException
 
-    # A name such as df.parquet.gz may only tell how the columns inside are compressed.
-    with Path(path).open("rb") as stream:
-        compression = "disable" if stream.read(4) == b"PAR1" else "infer_from_extension"
-    with smart_open.open(os.fspath(path), "rb", compression=compression) as stream:
+    with Path(path).open("rb") as raw:
+        # A name such as df.parquet.gz may only tell how the columns inside are compressed.
+        stream = raw if raw.peek().startswith(b"PAR1") else compression_wrapper(raw, "rb")
         try:
             with decoding(path, "utf-8"):
                 # Without a buffer size, a row group's whole column is read at once.

@@ -153,7 +153,7 @@ def question_sets(sets: Iterable[PathLike | QuestionSet]) -> list[QuestionSet]:
 
 def _score(questions: QuestionSet, scorers: list[Scorer], asked: bool) -> Scores | None:
     old, new = (scorer.answerable(questions) for scorer in scorers)
-    both = [*map(min, old, new)]
+    both = [first and second for first, second in zip(old, new, strict=True)]
     if not asked and max(sum(old), sum(new)) < _LEAST_ANSWERED * len(both):
         return None
     # Every pair is scored. Other questions count only where they can, so both get the same ones.

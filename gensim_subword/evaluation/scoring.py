@@ -7,7 +7,7 @@ import numpy as np
 from gensim.models.keyedvectors import KeyedVectors
 from scipy.stats import spearmanr
 
-from ..arrays import Floats, unit_rows
+from ..arrays import Floats, lengths_of, unit_rows
 from .question_sets import QuestionSet
 
 ANALOGY_WORDS = 30_000
@@ -89,7 +89,8 @@ class Scorer:
         # A word's other cases are neither wrong answers nor new ones.
         words = self._wv.index_to_key[:limit]
         same = np.array([find(self._forms.get(str(word).lower(), word)) for word in words])
-        variants, questions, hits = np.flatnonzero(same != np.arange(len(same))), same[questions], 0
+        variants = np.flatnonzero(same != np.arange(len(same)))
+        questions, hits = same[questions], 0
         for batch, cosines in self._cosines(b + c - a, limit):
             for given in questions[batch].T[:3]:
                 cosines[np.arange(len(given)), given] = -np.inf
@@ -112,7 +113,7 @@ class Scorer:
 
     def _cosines(self, queries: Floats, limit: int) -> Iterator[tuple[slice, Floats]]:
         known = self._wv.vectors[:limit]
-        lengths = np.sqrt(np.einsum("ij,ij->i", known, known))
+        lengths = lengths_of(known)
         lengths[lengths == 0] = np.inf
         step = max(_COSINES_A_BATCH // max(len(known), 1), 16)
         for at in range(0, len(queries), step):

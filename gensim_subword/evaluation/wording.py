@@ -123,9 +123,9 @@ def _quality(scores: list["Scores"], other: str) -> str:
         for change in ("higher", "lower", "level")
     )
     if lower:
-        return f"lower than {other} on {lower}" + f", and higher on {higher}" * bool(higher)
+        return f"lower than {other} on {lower}" + (f", and higher on {higher}" if higher else "")
     if higher:
-        return f"higher than {other} on {higher}" + ", and as well on the rest" * bool(level)
+        return f"higher than {other} on {higher}" + (", and as well on the rest" if level else "")
     return f"as well as {other}" if level else ""
 
 

@@ -1,10 +1,9 @@
 """A checkpoint: a model file that also says which run it is of, and how far that has come."""
 
 import dataclasses
-from pathlib import Path
 from typing import Any
 
-from ..files import PathLike, check_writable
+from ..files import PathLike, check_writable, local_path
 from ..settings import Settings
 from ..weights.state import ModelState
 from . import migrations, native
@@ -17,7 +16,7 @@ class Checkpoint:
 
     def __init__(self, path: PathLike) -> None:
         check_writable(path)
-        self.path = Path(path).expanduser()
+        self.path = local_path(path)
         self.mark: dict[str, Any] = {}  # the stored run's facts and its place; empty for a new run
         self._facts: dict[str, Any] = {}
         self._stored: Any = None
@@ -31,9 +30,8 @@ class Checkpoint:
                 archive = read_archive(source, mapped=False)
                 if "checkpoint" in archive.fields:
                     self._stored = native.unpack(archive)
-                    self.mark = {"settings": archive.fields["settings"]} | archive.fields[
-                        "checkpoint"
-                    ]
+                    self.mark = {"settings": archive.fields["settings"]}
+                    self.mark |= archive.fields["checkpoint"]
         if not self.mark:
             raise ValueError(f"{self.path} exists and is not a checkpoint; choose another name")
 

@@ -57,8 +57,10 @@ class _Arguments(NamedTuple):
 
 def is_facebook(start: bytes) -> bool:
     """The old layout has no magic number, so it is known by arguments that make sense."""
-    if start.startswith(_MAGIC) or len(start) < _ARGUMENTS.size:
-        return start.startswith(_MAGIC)
+    if start.startswith(_MAGIC):
+        return True
+    if len(start) < _ARGUMENTS.size:
+        return False
     old = _Arguments(*_ARGUMENTS.unpack_from(start))
     return 0 < old.dim <= 100_000 and 1 <= old.loss <= 4 and 1 <= old.model <= 3
 

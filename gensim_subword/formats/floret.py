@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from mmh3 import mmh3_x64_128_digest
 from scipy import sparse
 
 from ..arrays import Floats, Ints, starts_of
@@ -18,13 +19,14 @@ from ..shrinking.solver import (
     cosine_weights,
     refit,
     targets_of,
+    unheard,
 )
 from ..weights.allocation import new_rows
 from ..weights.state import ModelState
 
 _USUAL_ROWS = 50_000  # as in spaCy's medium pipelines
 _EXAMPLES_A_ROW, _EMPHASIS = 4, 8  # known words have no rows of their own to fall back on
-_HASHES, _SEED = 1, 2166136261  # a second hash doubles the work, and fitted no better
+_SEED = 2166136261
 _HEADER_BYTES, _BYTES_A_LINE, _BYTES_A_NUMBER = 64, 11, 7
 
 
@@ -87,8 +89,6 @@ def _with_capitals(given: Examples, taken: set[str]) -> tuple[Examples, Ints]:
 
 
 def _recipes(tokens: Sequence[str], rows: int) -> Recipes:
-    from mmh3 import mmh3_x64_128_digest as digest  # only this format needs it
-
     marked = [f"<{token}>" for token in tokens]
     sizes = np.fromiter(map(len, marked), np.int64, len(marked))
 
@@ -98,10 +98,11 @@ def _recipes(tokens: Sequence[str], rows: int) -> Recipes:
         pieces = (w[at : at + n] for w in marked for at in range(len(w) - n + 1)) if n else marked
         digests = bytearray()
         for piece in pieces:
-            digests += digest(piece.encode("utf-8", "replace"), _SEED)
-        found = np.frombuffer(digests, "<u4").reshape(-1, 4)[:, :_HASHES].ravel() % rows
+            digests += mmh3_x64_128_digest(piece.encode("utf-8", "replace"), _SEED)
+        # A digest holds four hashes. A second doubles the work, and fitted no better.
+        found = np.frombuffer(digests, "<u4")[::4] % rows
         each = np.maximum(sizes - n + 1, 0) if n else np.ones_like(sizes)
-        parts = found.astype(np.int32), starts_of(each * _HASHES).astype(np.int32)
+        parts = found.astype(np.int32), starts_of(each).astype(np.int32)
         return sparse.csr_array((np.ones(len(found), np.float32), *parts), (len(marked), rows))
 
     def recipes(min_n: int, max_n: int) -> sparse.csr_array:
@@ -114,7 +115,7 @@ def _recipes(tokens: Sequence[str], rows: int) -> Recipes:
 def write_table(table: FloretTable, target: BinaryFile, size: int | None = None) -> None:
     """Four digits to a number, or as many as `size` has room for."""
     (count, width), lengths = table.rows.shape, (table.min_n, table.max_n)
-    header = b"%d %d %d %d %d %d < >\n" % (count, width, *lengths, _HASHES, _SEED)
+    header = b"%d %d %d %d 1 %d < >\n" % (count, width, *lengths, _SEED)  # one hash
     typical = np.sqrt(np.mean(np.square(table.rows))) or 1
     for decimals in range(max(3 - int(np.floor(np.log10(typical))), 0), -1, -1):
         layout = b"%d" + b" %%.%df" % decimals * width + b"\n"
@@ -128,4 +129,4 @@ def write_table(table: FloretTable, target: BinaryFile, size: int | None = None)
 
 
 def write_floret(state: ModelState, target: BinaryFile) -> None:
-    write_table(fitted(state, None, lambda *_: None), target)
+    write_table(fitted(state, None, unheard), target)

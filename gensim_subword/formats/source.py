@@ -10,7 +10,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import IO
 
@@ -147,7 +147,8 @@ class Source:
         matrix = self.new_matrix(rows, columns, part, 'Open it with mmap="r".')
         room = matrix.reshape(-1).view(np.uint8)
         for chunk in self.chunks(size, part):
-            room[: len(chunk)], room = np.frombuffer(chunk, np.uint8), room[len(chunk) :]
+            room[: len(chunk)] = np.frombuffer(chunk, np.uint8)
+            room = room[len(chunk) :]
         return matrix
 
     @contextmanager
@@ -179,11 +180,11 @@ class Source:
 
 @contextmanager
 def reading(file: BinaryFile) -> Iterator[Source]:
-    with ExitStack() as stack:
-        if isinstance(file, str | os.PathLike):
-            name = os.fspath(file).removeprefix("file://")
-            yield Source(stack.enter_context(smart_open.open(name, "rb")), name, is_path=True)
-        elif isinstance(file, io.TextIOBase) or not hasattr(file, "read"):
-            raise TypeError(f"a model is read from a path or a binary stream; got {file!r:.60}")
-        else:
-            yield Source(file, str(getattr(file, "name", "the stream")))
+    if isinstance(file, str | os.PathLike):
+        name = os.fspath(file).removeprefix("file://")
+        with smart_open.open(name, "rb") as stream:
+            yield Source(stream, name, is_path=True)
+    elif isinstance(file, io.TextIOBase) or not hasattr(file, "read"):
+        raise TypeError(f"a model is read from a path or a binary stream; got {file!r:.60}")
+    else:
+        yield Source(file, str(getattr(file, "name", "the stream")))

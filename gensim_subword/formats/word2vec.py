@@ -88,7 +88,8 @@ def _read_binary(source: Source, options: Options) -> tuple[list[Word], Floats]:
 def _read_text(source: Source, options: Options) -> tuple[list[Word], Floats]:
     """The header may be left out, as GloVe leaves it."""
     utf_8 = codecs.lookup(options.encoding).name in ("utf-8", "utf-8-sig")
-    encoding, forgiving = "utf-8-sig" if utf_8 else options.encoding, utf_8 and not options.errors
+    encoding = "utf-8-sig" if utf_8 else options.encoding
+    forgiving = utf_8 and not options.errors  # of characters that are cut in two
     errors = "surrogateescape" if forgiving else options.errors or "strict"
     words: list[Word] = []
     numbers = bytearray()

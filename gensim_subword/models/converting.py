@@ -21,7 +21,7 @@ from ..shrinking.budget import in_bytes
 from ..shrinking.dense import fitted_table, with_table
 from ..shrinking.examples import misspellings
 from ..shrinking.projection import projected
-from ..shrinking.solver import Listener
+from ..shrinking.solver import Listener, unheard
 from ..weights.exporting import known_rows
 from ..weights.state import ModelState
 from .loading import load_model
@@ -97,7 +97,7 @@ def convert(
     vector_size: fewer dimensions, by principal components.
     progress: called with the name of a step, and the share of it that is done.
     """
-    chosen, listener = format_named(Path(target), to), progress or (lambda *_: None)
+    chosen, listener = format_named(Path(target), to), progress or unheard
     limit = None if size is None else in_bytes(size)
     keep, bucket, vector_size = (
         None if value is None else whole_number(name, value, 1, 2**31 - 1)
@@ -120,8 +120,11 @@ def convert(
                 state, fitted_table(state, bucket, keep or len(state.vocabulary), listener)
             )
         written, float16 = fitting.for_ours(state, limit, keep, float16, listener)
-        (native.write_halved if float16 else chosen.write)(written, target)
-        written = load_model(target, False).to_state() if float16 else written
+        if float16:
+            native.write_halved(written, target)
+            written = load_model(target, False).to_state()  # so that its rounding is measured
+        else:
+            chosen.write(written, target)
     else:
         written = fitting.for_others(state, chosen, limit, keep, bucket, listener)
         chosen.write(written, target)

@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 from scipy.cluster.vq import kmeans2
 
-from ..arrays import Bytes, Floats, Ints, starts_of, unit_rows
+from ..arrays import Bytes, Floats, Ints, lengths_of, starts_of, unit_rows
 from ..machine import usable_cores
 from ..threads import in_batches
 from ..weights.codes import CENTROIDS, SCALE_STEPS, Codebook, Codes
@@ -80,7 +80,7 @@ def allot(
 
 
 def encode(book: Codebook, rows: Floats, lengths: Bytes, listener: Listener) -> Codes:
-    norms, onto = np.sqrt(np.einsum("ij,ij->i", rows, rows)), _onto_axes(book)
+    norms, onto = lengths_of(rows), _onto_axes(book)
     largest, starts = float(norms.max(initial=0)) or 1.0, starts_of(lengths)
     scales = np.searchsorted(-SCALE_STEPS[1:] * 2 ** (1 / 16), -norms / largest).astype(np.uint8)
     codes = np.empty(starts[-1], np.uint8)

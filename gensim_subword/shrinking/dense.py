@@ -21,7 +21,7 @@ _EXAMPLES_A_ROW, _EMPHASIS = 8, 3
 def fitted_table(state: ModelState, bucket: int, kept: int, listener: Listener) -> NgramTable:
     """So many buckets, which give unseen words nearly the vectors that they have in `state`.
 
-    So they do to all but its `kept` commonest words.
+    They also stand in for the known words past its `kept` commonest, which will be dropped.
     """
     old, size = state.inputs.table.ngrams, state.settings.vector_size
     rows = new_rows(bucket, size)

@@ -11,7 +11,7 @@ from ..weights.exporting import Rows, known_rows, slices_of
 from ..weights.outputs import OutputRows
 from ..weights.state import ModelState
 from .examples import known_places
-from .solver import Listener, cosine_weights
+from .solver import Listener, finite_lengths
 
 
 def principal_axes(rows: Floats) -> Floats:
@@ -19,7 +19,7 @@ def principal_axes(rows: Floats) -> Floats:
 
     The mean is not taken out: a word is a sum of rows, and cosines are about the origin.
     """
-    cosine_weights(rows)  # it refuses rows that are not finite
+    finite_lengths(rows)
     directions = unit_rows(rows)
     axes = np.linalg.eigh((directions.T @ directions).astype(np.float64))[1]
     return np.ascontiguousarray(axes.T[::-1], np.float32)

@@ -1,6 +1,7 @@
 """Least squares: the table whose rows, averaged as a recipe says, best give some vectors."""
 
 import dataclasses
+import math
 from collections.abc import Callable
 from functools import cache
 from itertools import count
@@ -8,7 +9,7 @@ from itertools import count
 import numpy as np
 from scipy import sparse
 
-from ..arrays import Floats, Ints, unit_rows
+from ..arrays import Floats, Ints, lengths_of, unit_rows
 from ..machine import require_memory, usable_cores
 from ..threads import in_batches
 from ..vocabulary.ngrams import Ngrams
@@ -29,6 +30,10 @@ _TRIAL_COLUMNS, _TRIAL_ITERATIONS, _HELD_OUT = 16, 10, 10
 _WORDS_A_BATCH = 1 << 15
 
 
+def unheard(step: str, share: float) -> None:
+    """The `Listener` of a caller who gave none."""
+
+
 def mean_of(starts: Ints, rows: Ints, table_rows: int) -> sparse.csr_array:
     """Example i is the mean of `rows[starts[i] : starts[i + 1]]`, where row -1 counts as zero."""
     sizes = np.diff(starts)
@@ -46,24 +51,29 @@ def targets_of(state: ModelState, examples: Examples, listener: Listener) -> Flo
     require_memory(6 * len(spellings) * size, "fitting a smaller table", "Lower --vector-size.")
     inputs = InputRows(own, dataclasses.replace(table, composition="mean"))
     vectors = np.empty((len(spellings), size), np.float32)
-    for start, stop in (0, len(places)), (len(places), len(spellings)):
-        for at in range(start, stop, _WORDS_A_BATCH):
-            listener("composing examples", at / len(spellings))
-            batch = slice(at, min(at + _WORDS_A_BATCH, stop))
-            if at >= len(places):
-                vectors[batch] = inputs.compose(spellings[batch], threads=usable_cores())
-                continue
-            vectors[batch] = known[places[batch]]
-            if table.composition == "sum":
-                vectors[batch] /= np.diff(table.ngrams.cut(spellings[batch]).starts)[:, None] + 1
+    for at in range(0, len(places), _WORDS_A_BATCH):
+        listener("composing examples", at / len(spellings))
+        batch = slice(at, min(at + _WORDS_A_BATCH, len(places)))
+        vectors[batch] = known[places[batch]]
+        if table.composition == "sum":
+            vectors[batch] /= np.diff(table.ngrams.cut(spellings[batch]).starts)[:, None] + 1
+    for at in range(len(places), len(spellings), _WORDS_A_BATCH):
+        listener("composing examples", at / len(spellings))
+        batch = slice(at, at + _WORDS_A_BATCH)
+        vectors[batch] = inputs.compose(spellings[batch], threads=usable_cores())
     return vectors
+
+
+def finite_lengths(rows: Floats) -> Floats:
+    lengths = lengths_of(rows)
+    if not np.isfinite(lengths).all():
+        raise ValueError("the model has weights that are not finite, so it cannot be shrunk")
+    return lengths
 
 
 def cosine_weights(vectors: Floats, shares: Floats | float = 1) -> Floats:
     """Under these, an error counts by its angle. A very short vector has little to say."""
-    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
-    if not np.isfinite(lengths).all():
-        raise ValueError("the model has weights that are not finite, so it cannot be shrunk")
+    lengths = finite_lengths(vectors)
     floor = np.median(lengths[lengths > 0]) / 4 if lengths.any() else 1
     return (np.sqrt(shares) / np.maximum(lengths, floor)).astype(np.float32)
 
@@ -73,7 +83,7 @@ def refit(
     targets: Floats,
     weights: Floats,
     table: Floats,
-    listener: Listener = lambda *_: None,
+    listener: Listener = unheard,
     iterations: int = _ITERATIONS,
 ) -> Floats:
     """Move `table`, in place, by preconditioned conjugate gradients on the normal equations."""
@@ -83,7 +93,7 @@ def refit(
     ridge = np.float32(_RIDGE * np.mean(scaled.data**2))
     inverse = 1 / (uses(recipes, weights)[:, None] + ridge)
     size, threads, done = table.shape[1], usable_cores(), count(1)
-    width = -(-size // max(threads, size // _COLUMNS_A_BLOCK))
+    width = math.ceil(size / max(threads, size // _COLUMNS_A_BLOCK))
 
     def solve(block: slice) -> None:
         rows = np.array(table[:, block])
@@ -95,9 +105,10 @@ def refit(
             step = _ratio(norms, _dots(direction, change))
             rows += step * direction
             residual -= step * change
-            before, norms = norms, _dots(residual, downhill := residual * inverse)
+            downhill = residual * inverse
+            before, norms = norms, _dots(residual, downhill)
             direction = downhill + _ratio(norms, before) * direction
-            listener("fitting the table", next(done) / (iterations * -(-size // width)))
+            listener("fitting the table", next(done) / (iterations * math.ceil(size / width)))
         table[:, block] = rows
 
     in_batches(solve, size, width, threads)

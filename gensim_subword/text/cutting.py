@@ -39,12 +39,16 @@ class VocabularyCutter(dict[str, str]):
 
     def _words(self, chunk: str) -> list[str]:
         found = cased_words(chunk) if self._cased else words(chunk)
-        for word in found if self._only_trigrams else ():
-            pieces = token_trigrams([word.lower()])
-            if len(word) > 3 and not word.isdigit() and all(map(self._known.__contains__, pieces)):
-                raise ValueError(
-                    f"these vectors have the letter trigrams of {word!r} but no such words, and "
-                    "their file does not say how to cut text. Name the tokenizer that trained "
-                    "them, as with --tokenizer trigrams or tokenizer='trigrams'."
-                )
+        if self._only_trigrams:
+            for word in found:
+                self._refuse_if_trained_as_trigrams(word)
         return [self._spelling(word) or word for word in found]
+
+    def _refuse_if_trained_as_trigrams(self, word: str) -> None:
+        pieces = token_trigrams([word.lower()])
+        if len(word) > 3 and not word.isdigit() and all(piece in self._known for piece in pieces):
+            raise ValueError(
+                f"these vectors have the letter trigrams of {word!r} but no such words, and "
+                "their file does not say how to cut text. Name the tokenizer that trained "
+                "them, as with --tokenizer trigrams or tokenizer='trigrams'."
+            )

@@ -1,6 +1,7 @@
 """`TextEncoder`: one vector for each query, sentence or paragraph."""
 
 import logging
+import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -97,7 +98,7 @@ class TextEncoder(Transformer):
         """Read the model afresh, and learn what `method` and `remove_component` need of `texts`."""
         self._cached: Weighting | None = None
         weighting = self._weighting()
-        if self.remove_component:
+        if self.remove_component:  # It may need a second pass.
             texts = as_texts(texts)
         counts = hybrid.count(weighting.lexicon, texts) if self.method == "hybrid" else None
         self.counts_: hybrid.Counts | None = counts
@@ -198,7 +199,7 @@ class TextEncoder(Transformer):
             raise ValueError(f"workers must be positive, or -1 for every core, not {self.workers}")
         vectors = np.empty((len(texts), self.vector_size), np.float32)
         workers = usable_cores() if self.workers == -1 else self.workers
-        size = min(max(-(-len(texts) // workers), _SMALLEST_BATCH), _LARGEST_BATCH)
+        size = min(max(math.ceil(len(texts) / workers), _SMALLEST_BATCH), _LARGEST_BATCH)
         tallies: list[Tally] = []
         in_batches(
             lambda at: tallies.append(encode(texts[at], vectors[at])), len(texts), size, workers

@@ -24,7 +24,8 @@ def known_words(wv: Any, texts: Sequence[Text], tokenizer: str | None) -> Encode
     stand_ins = {}
     if getattr(wv, "bucket", 0):
         unseen = {word for tokens in token_lists for word in tokens if word not in known}
-        stand_ins = _nearest_known(wv, [w for w in unseen if isinstance(w, str)]) if unseen else {}
+        if unseen:
+            stand_ins = _nearest_known(wv, [word for word in unseen if isinstance(word, str)])
     kept = (
         [stand_ins.get(word, word) for word in tokens if word in known or word in stand_ins]
         for tokens in token_lists

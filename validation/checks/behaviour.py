@@ -61,21 +61,20 @@ class Behaviour:
             self.yardsticks_of(trial).start()
 
     def run(self, check: Check, subject: Subject, trial: Trial) -> None:
-        with check.ask("corpus", "There is enough text to judge training by") as finding:
+        with check.attempt("corpus", "There is enough text to judge training by"):
             yardsticks = self.yardsticks_of(trial)
-            check.findings.remove(finding)  # that is no pass
         if check.findings:
             return
         # The subject trains first, while its peers do.
         runs = [run for each in yardsticks.trainings for run in _runs(each, subject)]
         for run in runs:
-            with check.ask(f"training-{run.name}", f"{run.title}: it trains") as finding:
+            with check.attempt(f"training-{run.name}", f"{run.title}: it trains"):
                 logger.info("%s", run.title)
                 run.train()
-                check.findings.remove(finding)
         for run in runs:
             if run.portraits:
-                _judge(check, run, yardsticks)
+                with check.attempt(f"training-{run.name}", f"{run.title}: it and its peers train"):
+                    _judge(check, run, yardsticks)
         check.details["gensim_seeds"] = list(yardsticks.seeds)
 
 
@@ -109,22 +108,17 @@ def _judge(check: Check, run: _Run, yardsticks: Yardsticks) -> None:
         declared = check.declares(f"{reading.aspect}-{run.name}", str(reading))
         return Status.DECLARED if declared else Status.FAILED
 
-    with check.ask(f"training-{run.name}", f"{run.title}: it and its peers train") as finding:
-        peers = {
-            who: yardsticks.portraits(who, run.training)
-            for who in ("gensim", "fasttext", *CONTROLS)
-        }
+    peers = {
+        who: yardsticks.portraits(who, run.training) for who in ("gensim", "fasttext", *CONTROLS)
+    }
+    readings = read(run.portraits, peers)
+    if Status.FAILED in map(status, readings):
+        logger.info("%s, at two more seeds", run.title)
+        for _ in range(_MORE_RUNS):
+            run.train()
         readings = read(run.portraits, peers)
-        if Status.FAILED in map(status, readings):
-            logger.info("%s, at two more seeds", run.title)
-            for _ in range(_MORE_RUNS):
-                run.train()
-            readings = read(run.portraits, peers)
-        if not any(each.is_judged and each.aspect == "scores" for each in readings):
-            raise Unsupported("gensim learns too little to judge by: use more text or more epochs")
-        check.findings.remove(finding)
-    if finding in check.findings:
-        return
+    if not any(each.is_judged and each.aspect == "scores" for each in readings):
+        raise Unsupported("gensim learns too little to judge by: use more text or more epochs")
     for aspect, question in _ASPECTS.items():
         if found := [each for each in readings if each.aspect == aspect]:
             with check.ask(f"{aspect}-{run.name}", f"{run.title}: {question}") as finding:

@@ -33,6 +33,14 @@ class Outcome:
     skipped: bool = False
     failure: str = ""
 
+    @property
+    def group(self) -> str:
+        if self.failure:
+            return "failed"
+        if self.skipped:
+            return "skipped"
+        return "passed" if self.ran_subject else "unused"
+
 
 Outcomes = dict[str, Outcome]  # by test
 
@@ -75,9 +83,8 @@ def _rerun(check: Check, name: str, subject: Subject, file: str, outcomes: Outco
 def _record(finding: Finding, outcomes: Outcomes, lucky: list[str]) -> dict[str, list]:
     groups: dict[str, list[str]] = {"passed": [], "failed": [], "skipped": [], "unused": []}
     for test, outcome in outcomes.items():
-        group = "skipped" if outcome.skipped else "passed" if outcome.ran_subject else "unused"
-        groups[group := "failed" if outcome.failure else group].append(test)
-        if group in ("passed", "failed"):
+        groups[outcome.group].append(test)
+        if outcome.group in ("passed", "failed"):
             finding.record(bool(outcome.failure), f"{test}: {outcome.failure}")
     finding.note = (
         f"{len(groups['passed'])} pass, of the {finding.cases} that ran the subject's code. "
