@@ -25,7 +25,8 @@ from gensim.test.utils import datapath
 
 import gensim_subword
 
-# The first name in each is the method that it times. An unseen word is `u`.
+# The first name in each is the method that it times. An unseen word is `u`. A save goes to a
+# `fresh` name, or over an old `file`.
 OF_VECTORS = """
 v[a]; v[five]; v[thousand]; a in v; v.has_index_for(a); v.get_index(a); v.get_vector(a)
 v.get_vector(a, norm=True); v.word_vec(a); v.set_vecattr(a, "n", 9); v.get_vecattr(a, "n")
@@ -41,7 +42,7 @@ v.fill_norms(force=True); v.init_sims(); v.vectors_for_all(thousand); v.allocate
 v.most_similar_batch(thousand) <> [v.most_similar(w) for w in thousand]
 v.intersect_word2vec_format(seeds); v.add_vectors([a], [x], replace=True)
 v.__setitem__(b, x); v.add_vector(next(new), x)
-v.resize_vectors(); v.unit_normalize_all(); v.save(file)
+v.resize_vectors(); v.unit_normalize_all(); v.save(next(fresh)); v.save(file)
 v.save_word2vec_format(file, binary=True)
 """
 OF_WORDS = "v.evaluate_word_pairs(pairs); v.evaluate_word_analogies(analogies)"
@@ -50,11 +51,12 @@ OF_SUBWORDS = """
 v[u]; v[[a, b, u]]; v[typos]; u in v; v.similarity(a, u); v.most_similar(u)
 v.adjust_vectors(), v.vectors
 v.get_sentence_vector(ten); v.get_sentence_vector([*ten, u]); v.n_similarity(five, [*ten, u])
-v.recalc_char_ngram_buckets()
+v.recalc_char_ngram_buckets(); v.buckets_word
 """
 OF_MODELS = """
 m.predict_output_word(five); m.estimate_memory(); m.get_latest_training_loss(); m.init_sims()
-m.make_cum_table(), m.cum_table; m.train(batch, total_examples=1, epochs=1); m.save(file)
+m.make_cum_table(), m.cum_table; m.train(batch, total_examples=1, epochs=1)
+m.save(next(fresh)); m.save(file); m.cum_table; m.window
 type(m).load(saved); m.build_vocab(batch, update=True); m.add_lifecycle_event("x")
 """
 OF_KINDS = {
@@ -70,14 +72,15 @@ reset_from add_null_word seeded_vector load_word2vec_format load_fasttext_format
 init_post_load log_accuracy log_evaluate_word_pairs estimated_lookup_memory
 """
 
-_SECONDS_A_ROUND = 0.01
+_SECONDS_A_ROUND, _SECONDS_OF_SPINNING = 0.01, 0.2
 
 
 def _calls(*lists: str) -> list[str]:
     return [call.strip() for call in ";".join(lists).replace("\n", ";").split(";") if call.strip()]
 
 
-def _seconds(call: Callable[[], Any], repeats: int) -> float:
+def _seconds(call: Callable[[], Any], repeats: int, rest: float = 0) -> float:
+    time.sleep(rest)
     started = time.perf_counter()
     for _ in range(repeats):
         call()
@@ -91,7 +94,9 @@ def _compare(call: str, ours: dict[str, Any], theirs: dict[str, Any]) -> tuple[f
     first = max(_seconds(side, 1) for side in sides)
     once = first if first > 1 else max(_seconds(side, 1) for side in sides)
     repeats, rounds = int(_SECONDS_A_ROUND / once) + 1, 1 if once > 1 else 5
-    pairs = [[_seconds(side, repeats) for side in sides] for _ in range(rounds)]
+    # After many matrix products, BLAS's threads go on spinning, and would take the other's cores.
+    rest = _SECONDS_OF_SPINNING * (len(texts) > 1)
+    pairs = [[_seconds(side, repeats, rest) for side in sides] for _ in range(rounds)]
     return median(b for _, b in pairs), median(b / a for a, b in pairs)
 
 
@@ -108,6 +113,7 @@ def _names(model: Any, keyed: Any, folder: Path, is_doc2vec: bool) -> dict[str, 
         "x": keyed[keys[3]].copy(), "rows": keyed[ten], "new": (f"new{n}" for n in range(10**9)),
         "batch": [gensim_subword.TaggedDocument(ten, ["0"]) if is_doc2vec else ten],
         "pairs": datapath("wordsim353.tsv"), "analogies": str(folder.parent / "analogies"),
+        "fresh": (str(folder / f"fresh{n}") for n in range(10**9)),
         **{name: str(folder / name) for name in ("file", "saved", "seeds")},
     }  # fmt: skip
 
@@ -157,6 +163,8 @@ def main() -> None:
                     )
                     for call in (call for call in calls if arguments.only in call):
                         seconds, ratio = _compare(call, ours, theirs)
+                        for path in Path(folder).glob("*/fresh*"):
+                            path.unlink()
                         cell = f"{ratio:.3g}× of {seconds * 1e6:,.{int(seconds < 1e-5)}f} µs"
                         print(column, call, cell, file=sys.stderr)
                         table.setdefault(call.split(" <> ")[0], {})[column] = cell

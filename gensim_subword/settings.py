@@ -88,12 +88,14 @@ class Settings:
     dm_tag_count: int = 1
 
     def __post_init__(self) -> None:
+        if isinstance(self.min_count, float) and math.isfinite(self.min_count):
+            self._set("min_count", math.ceil(self.min_count))  # such as a share of the corpus
         for name, limits in _WHOLE_NUMBERS.items():
             if getattr(self, name) is not None or name not in _OPTIONAL:
                 self._set(name, whole_number(name, getattr(self, name), *limits))
         self._set("sample", 0.0 if self.sample is None else self.sample)
         for name, bounds in _REAL_NUMBERS.items():
-            self._set(name, _real_number(name, getattr(self, name), *bounds))
+            self._set(name, real_number(name, getattr(self, name), *bounds))
         for name in _SWITCHES:
             self._set(name, bool(whole_number(name, getattr(self, name), 0, 1)))
         if self.max_n < self.min_n:
@@ -164,7 +166,7 @@ def whole_number(name: str, value: Any, low: int, high: int = _INT64) -> int:
     return int(number)
 
 
-def _real_number(name: str, value: Any, low: float, high: float) -> float:
+def real_number(name: str, value: Any, low: float, high: float) -> float:
     if not isinstance(value, Real):
         raise TypeError(f"{name} must be a number; got {value!r}")
     if math.isnan(value) or not low <= float(value) <= high:

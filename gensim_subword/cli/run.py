@@ -1,13 +1,17 @@
 """`gensim-subword run`: a program that cannot be edited, with gensim patched."""
 
+import pkgutil
 import runpy
 import sys
 import traceback
 from pathlib import Path
+from types import ModuleType
 
 import click
 
 from ..patch import patch_gensim
+
+_run_as_main = runpy._run_module_as_main  # type: ignore[attr-defined]  # what `python -m` calls
 
 
 @click.command("run", context_settings={"allow_interspersed_args": False})
@@ -24,11 +28,17 @@ def command(is_module: bool, program: str, arguments: tuple[str, ...]) -> None:
     patch_gensim()
     sys.argv = [program, *arguments]
     sys.path[0] = str(Path.cwd() if is_module else Path(program).resolve().parent)
+    # As in python, it stays `__main__` for threads and exit handlers, which may pickle its classes.
+    main = sys.modules["__main__"] = ModuleType("__main__")
     try:
         if is_module:
-            runpy.run_module(program, run_name="__main__", alter_sys=True)
+            _run_as_main(program)
+        elif pkgutil.get_importer(program):  # a folder or a zip file
+            sys.path[0] = program
+            _run_as_main("__main__", alter_argv=False)
         else:
-            runpy.run_path(program, run_name="__main__")
+            main.__file__ = str(Path(program).absolute())
+            exec(compile(Path(program).read_bytes(), main.__file__, "exec"), vars(main))
     except (Exception, KeyboardInterrupt) as error:  # the program's own, so not cut to one line
         traceback.print_exc()
         sys.exit(130 if isinstance(error, KeyboardInterrupt) else 1)

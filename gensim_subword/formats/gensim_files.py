@@ -5,7 +5,8 @@ import warnings
 from typing import Any
 
 import numpy as np
-from gensim.models import KeyedVectors
+from gensim.corpora import Dictionary
+from gensim.models import KeyedVectors, phrases
 from gensim.models.fasttext import FastTextKeyedVectors
 from gensim.utils import SaveLoad
 
@@ -30,13 +31,22 @@ _CLASSES: dict[tuple[str, str], type] = {
     )
     for name in names
 }
+# What programs often keep on a model.
+_COMPANIONS = {
+    (each.__module__, each.__name__): each
+    for each in (Dictionary, phrases.Phrases, phrases.FrozenPhrases)
+    + (phrases.original_scorer, phrases.npmi_scorer)
+}
 # gensim would work these out again as it loads, slowly, and we have our own.
 _DERIVED = "make_cum_table", "recalc_char_ngram_buckets", "adjust_vectors"
 
 
 def read_safely(source: Source, options: Options) -> Any:
     """The stock model or vectors in a pickle."""
-    builder = Builder(_CLASSES)
+    classes = dict(_CLASSES)
+    if options.subclass and not options.subclass[0].startswith("gensim_subword"):
+        classes[options.subclass[:2]] = conversion.STOCK[options.subclass[2]]
+    builder = Builder(classes, _COMPANIONS)
     try:
         found = builder.load(io.BytesIO(b"".join(source.rest())))
     except Unbuilt as error:
@@ -49,9 +59,14 @@ def read_safely(source: Source, options: Options) -> Any:
         raise source.damaged(repr(error)) from error
     if not conversion.is_gensims(found):
         raise _needs_trust(source, f"a {type(found).__name__}")
+    if vars(found).keys() == {"file"}:
+        raise _needs_trust(source, "a model of this package")
     for each in builder.instances:
         for name in vars(each).pop("__scipys", ()):  # each is in a pickle of its own
             builder.skipped[name] = "scipy.sparse"
+        if "lifecycle_events" in vars(each):  # in an older file, a part that is left out is vital
+            nested = vars(each).get("__recursive_saveloads", [])
+            nested[:] = [name for name in nested if name in vars(each)]
     for name, needed in builder.skipped.items():
         if name not in conversion.OF_MODELS | {"lifecycle_events", "trim_rule"}:
             warnings.warn(

@@ -4,9 +4,13 @@ Arrays and containers are then built from those notes by our own code. NumPy's i
 them, since a forged dtype would have it take bytes for pointers.
 """
 
+import datetime
 import pickle
+from argparse import Namespace
 from collections import Counter, OrderedDict, defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from types import FunctionType, SimpleNamespace
 from typing import IO, Any
 
 import numpy as np
@@ -15,6 +19,16 @@ _ATOMS = {type(None), bool, int, float, str, bytes, bytearray}
 _MAPPINGS = {each.__name__: each for each in (OrderedDict, Counter)}
 _FACTORIES = {each.__name__: each for each in (int, float, list, set, dict)}
 _BUILTINS = "builtins", "__builtin__"
+
+Name = tuple[str, str]  # a module, and something in it
+# These only check their arguments and keep them.
+_VALUES: dict[Name, Callable[..., Any]] = {
+    **{("datetime", name): getattr(datetime, name) for name in ("date", "datetime")},
+    **{("datetime", name): getattr(datetime, name) for name in ("timedelta", "timezone")},
+    **{(module, "PosixPath"): Path for module in ("pathlib", "pathlib._local")},
+    **{(module, "WindowsPath"): Path for module in ("pathlib", "pathlib._local")},
+}
+_RECORDS = {("argparse", "Namespace"): Namespace, ("types", "SimpleNamespace"): SimpleNamespace}
 
 
 class Inert:
@@ -60,12 +74,14 @@ class Builder:
     """Builds plain data, and instances of `classes`, which get attributes and no call.
 
     An attribute that needs anything else is left out, and listed in `skipped`.
+    `others` are functions, which are only referred to, and classes that are built whole or not
+    at all.
     """
 
-    def __init__(self, classes: Mapping[tuple[str, str], type]) -> None:
+    def __init__(self, classes: Mapping[Name, type], others: Mapping[Name, Any]) -> None:
         self.skipped: dict[str, str] = {}
         self.instances: list[Any] = []
-        self._classes = classes
+        self._classes, self._others = classes, {**_RECORDS, **others}
         self._built: dict[int, Any] = {}
 
     def load(self, file: IO[bytes]) -> Any:
@@ -89,13 +105,22 @@ class Builder:
             return type(noted)(self._each(noted))
         if type(noted) is dict:
             return self._dict(noted)
-        if isinstance(noted, type):
-            raise Unbuilt(_name(noted))
+        if isinstance(noted, type) and issubclass(noted, Inert):
+            if not isinstance(named := self._others.get((noted.module, noted.name)), FunctionType):
+                raise Unbuilt(_name(noted))
+            return named
         kind, arguments = type(noted), noted.arguments
         if kind.name == "_reconstructor":
             kind = arguments[0]
         if (kind.module, kind.name) in self._classes:
             return self._instance(self._classes[kind.module, kind.name], noted)
+        if isinstance(whole := self._others.get((kind.module, kind.name)), type):
+            made: Any = whole.__new__(whole)  # type: ignore[call-overload]
+            vars(made).update(self._dict(noted.state or {}))
+            self.instances.append(made)
+            return made
+        if (kind.module, kind.name) in _VALUES:
+            return _VALUES[kind.module, kind.name](*self._each(arguments))
         if kind.module.partition(".")[0] == "numpy":
             return self._numpy(kind, arguments, noted.state)
         if kind.module == "collections" and kind.name == "defaultdict":

@@ -35,6 +35,8 @@ class Options:
     errors: str | None = None  # gensim's `unicode_errors`; None loses no byte
     with_outputs: bool = True
     limit: int | None = None  # of the words; as in gensim, 0 is none
+    # The module, name and kind of the caller's own class, which a file of gensim's may name.
+    subclass: tuple[str, str, str] | None = None
 
     def __post_init__(self) -> None:
         if self.mmap not in (None, "r", "c"):

@@ -81,17 +81,24 @@ def follow(keyed: KeyedVectors, follower: Any, method: Callable[[Any], Tree | No
     _record(keyed).followers[follower] = method
 
 
-def catch_up(keyed: KeyedVectors) -> Tree | None:
-    """Align the vectors and their models. Returns a model's tree, if one has any."""
+def catch_up(keyed: KeyedVectors) -> None:
+    """Align the vectors and their models."""
     align(keyed)
+    _call_followers(keyed)
+
+
+def _call_followers(keyed: KeyedVectors) -> Tree | None:
+    """Returns a model's tree, if one has any."""
     trees = [method(follower) for follower, method in list(_record(keyed).followers.items())]
     return next(filter(None, trees), None)
 
 
 def get_vecattr(keyed: KeyedVectors, key: Word, attr: str) -> Any:
     """gensim's. A word's `point` and `code` come from the model's tree, which takes less room."""
-    if attr not in keyed.expandos and attr in ("point", "code") and (tree := catch_up(keyed)):
-        return tree.path(keyed.get_index(key))[attr == "code"]
+    if attr not in keyed.expandos and attr in ("point", "code"):
+        indexes_of(keyed, [key])
+        if tree := _call_followers(keyed):
+            return tree.path(keyed.get_index(key))[attr == "code"]
     index = keyed.key_to_index.get(key)
     return keyed.expandos[attr][keyed.get_index(key) if index is None else index]
 
@@ -135,7 +142,10 @@ def sources_of(old: list[Word], words: list[Word]) -> Ints:
 
 def align(keyed: KeyedVectors, seed: int = 0) -> None:
     """Bring the tables into step with the words. A word that has no row gets one, from `seed`."""
-    record, words = _record(keyed), list(keyed.index_to_key)
+    record = _record(keyed)
+    if len(keyed.key_to_index) > len(keyed):
+        _list_new_keys(keyed, record)
+    words = list(keyed.index_to_key)
     if words != record.words:
         in_step = _in_step(keyed, len(words))
         _rearrange(keyed, words, sources_of(record.words, words), in_step, seed)
@@ -149,6 +159,16 @@ def align(keyed: KeyedVectors, seed: int = 0) -> None:
         keyed.key_to_index = dict(zip(kept, range(len(kept)), strict=True))
     keyed.allocate_vecattrs()
     note_order(keyed)
+
+
+def _list_new_keys(keyed: KeyedVectors, record: _Record) -> None:
+    """Keys that were given the next indexes become words, as after `key_to_index["<pad>"] = n`."""
+    if record.listed is None and len(vars(keyed)[own_name(keyed)]) != len(keyed.key_to_index):
+        return  # we never saw the old words, so these may be ones that were cut
+    listed = {*record.words, *keyed.index_to_key}
+    new = {index: key for key, index in keyed.key_to_index.items() if key not in listed}
+    while len(keyed) in new:
+        keyed.index_to_key.append(new[len(keyed)])
 
 
 def _numbers(index: dict[Word, int], words: list[Word]) -> bool:

@@ -137,7 +137,7 @@ def from_gensim(model: Any, shared: bool = False) -> ModelState:
     if not is_gensims(model):
         raise ValueError(f"expected a gensim model or its vectors; got a {type(model).__name__}")
     keyed, kind, documents = _aligned_copy(getattr(model, "wv", model)), "Word2Vec", None
-    given = {name: getattr(model, name) for name in _SHARED if hasattr(model, name)}
+    given = _settings_of(model)
     seen = {name: getattr(model, name) for name in _HISTORY if hasattr(model, name)}
     seen["corpus_count"] = seen.get("corpus_count") or 0
     attributes = attributes_of(keyed, "wv")
@@ -147,6 +147,8 @@ def from_gensim(model: Any, shared: bool = False) -> ModelState:
         kind, tagged = "Doc2Vec", _aligned_copy(model.dv)
         documents = documents_of(tagged, model.dbow_words)
         attributes |= attributes_of(tagged, "dv")
+        if any(np.any(getattr(model, name, None)) for name in ("syn1neg", "syn1")):
+            attributes["model"].setdefault("tag_rate", 1.0)  # gensim's, which trained it
     state = state_of(
         keyed,
         [word.item() if isinstance(word, np.generic) else word for word in keyed.index_to_key],
@@ -159,12 +161,20 @@ def from_gensim(model: Any, shared: bool = False) -> ModelState:
     return dataclasses.replace(state if shared else copy.deepcopy(state), attributes=attributes)
 
 
+def _settings_of(model: Any) -> dict[str, Any]:
+    """gensim checks none, so its files hold such values as `sg=2` and `workers=0`."""
+    given = {name: getattr(model, name) for name in _SHARED if hasattr(model, name)}
+    switches = given.keys() & {"sg", "hs", "cbow_mean", "sorted_vocab", "dm_concat"}
+    given |= {name: int(bool(given[name])) for name in switches}
+    return given | {"workers": 1} if given.get("workers") == 0 else given
+
+
 def _aligned_copy(keyed: KeyedVectors) -> KeyedVectors:
     if type(keyed) not in (KeyedVectors, FastTextKeyedVectors) and hasattr(keyed, "tokenizer"):
         align(keyed)  # ours, whose rows we have kept track of
         return keyed
     shallow = copy.copy(keyed)
-    shallow.expandos = dict(keyed.expandos)
+    shallow.expandos, shallow.index_to_key = dict(keyed.expandos), list(keyed.index_to_key)
     align(shallow)
     return shallow
 

@@ -21,12 +21,21 @@ from ..formats.attributes import split_sealed
 from ..keyed import alignment, states, tables
 from ..keyed.outputs import NAMES as OUTPUT_NAMES
 from ..keyed.tags import check_room_for_tags, count_tags, rows_of_tags
-from ..settings import Settings, chosen_seed, whole_number
+from ..settings import Settings, chosen_seed, real_number, whole_number
 from ..text.inputs import Text, Texts, as_texts
 from ..text.stand_ins import known_words
-from ..training.documents import ShortInference, infer, with_documents
+from ..training.documents import (
+    Inference,
+    ShortInference,
+    choose_tag_rate,
+    infer,
+    share_tags,
+    usual_tag_rate,
+    with_documents,
+)
 from ..training.job import Job, Padding
 from ..training.progress import ProgressListener
+from ..training.start import is_untrained
 from ..vectors.keyed_vectors import KeyedVectors
 from ..vocabulary.counts import NULL_WORD, TrimRule
 from ..weights.allocation import trainable
@@ -51,6 +60,7 @@ class Doc2Vec(Word2Vec, gensim.models.Doc2Vec):
 
     __module__ = "gensim_subword"  # the public path, for pickles
     _KIND = "Doc2Vec"
+    tag_rate: float | None = None  # a document's own tags' step, over `alpha`; training chooses it
 
     def __init__(
         self,
@@ -145,39 +155,54 @@ class Doc2Vec(Word2Vec, gensim.models.Doc2Vec):
     ) -> Floats:
         """The vector of a new text: always the same one, and zero if no word of it is of use."""
         short = type(doc_words) is list and len(doc_words) <= ShortInference.LONGEST
-        if short and self._own.history.train_count and self._own.settings.tokenizer != "trigrams":
+        if short and not self._own.settings.bucket and self._own.settings.tokenizer != "trigrams":
+            settings = self._inference_settings(alpha=alpha, min_alpha=min_alpha, epochs=epochs)
             indexes = alignment.indexes_of(self.wv, with_phrases(self.wv, doc_words))
-            inference = self._short_inference(alpha=alpha, min_alpha=min_alpha, epochs=epochs)
-            if inference and (vector := inference.infer(indexes[indexes >= 0])) is not None:
-                return vector
+            if inference := self._short_inference():
+                vector = inference.infer(indexes[indexes >= 0], settings)
+                if vector is not None:
+                    return vector
         return self.infer_vectors([doc_words], alpha, min_alpha, epochs)[0]
 
-    def _short_inference(self, **given: Any) -> ShortInference | None:
+    def _inference_settings(self, **given: Any) -> Settings:
+        settings = self._own.settings
+        if settings.min_alpha < 0:  # as a loop that lowers it by hand may leave it
+            settings = settings.replace(min_alpha=0.0)
+        settings = settings.given(**given)
+        settings.check_trainable(self._uses_windows())
+        return settings
+
+    def _inference(self) -> Inference:
+        has_history, rate = self.epoch_losses or self.train_count, self._checked_tag_rate()
+        if not has_history and is_untrained(self._view()):
+            raise RuntimeError("the model is untrained, so it cannot infer; call train() first")
+        from_0_2_4 = has_history and not rate  # it goes on giving each text the same vector
+        return Inference(
+            rate or usual_tag_rate(self._own.settings), self._padding(), not from_0_2_4
+        )
+
+    def _checked_tag_rate(self) -> float | None:
+        return self.tag_rate and real_number("tag_rate", self.tag_rate, 0, 1000)
+
+    def _short_inference(self) -> ShortInference | None:
         """It is kept for as long as the model has the very arrays that it reads."""
         own, wv = self._own, self.wv
-        if own.settings.bucket:
-            return None
+
+        def tables() -> tuple[Any, ...]:
+            return wv.vectors, wv.expandos.get("sample_int"), *map(vars(self).get, OUTPUT_NAMES)
 
         def sources() -> tuple[Any, ...]:
-            tables = wv.vectors, wv.expandos.get("sample_int"), *map(vars(self).get, OUTPUT_NAMES)
-            return (
-                own.settings,
-                alignment.row_words(wv),
-                own.outputs.noise,
-                own.outputs.tree,
-                *tables,
-            )
+            words, outputs = alignment.row_words(wv), own.outputs
+            return own.settings, self.tag_rate, words, outputs.noise, outputs.tree, *tables()
 
-        kept, asked, inference = own.inference or ((), None, None)
-        if asked != given or not all(map(operator.is_, kept, sources())):
-            own.inference, settings = None, own.settings.given(**given)
-            settings.check_trainable(self._uses_windows())
-            state = replace(self._view(), settings=settings)
+        kept, inference = own.inference or ((), None)
+        if not kept or not all(map(operator.is_, kept, sources())):
+            own.inference, how, state = None, self._inference(), self._view()
             read = state.inputs.own, state.vocabulary.keep, *state.outputs[:2]
-            if not all(map(operator.is_, read, sources()[4:])):
+            if not all(map(operator.is_, read, tables())):
                 return None  # it would read a converted copy, and miss later writes
-            inference = ShortInference(state, self._noise(state), self._padding())
-            own.inference = sources(), given, inference
+            inference = ShortInference(state, self._noise(state), how)
+            own.inference = sources(), inference
         return inference
 
     def infer_vectors(
@@ -190,16 +215,14 @@ class Doc2Vec(Word2Vec, gensim.models.Doc2Vec):
     ) -> Floats:
         """`infer_vector` for each text, on threads."""
         given = {"alpha": alpha, "min_alpha": min_alpha, "epochs": epochs, "workers": workers}
-        settings, texts = self._own.settings.given(**given), as_texts(documents)
-        if not (self.epoch_losses or self.train_count):
-            raise RuntimeError("the model is untrained, so it cannot infer; call train() first")
-        settings.check_trainable(self._uses_windows())
+        settings, how = self._inference_settings(**given), self._inference()
+        texts = as_texts(documents)
         vectors = np.empty((len(texts), settings.vector_size), np.float32)
         for at in range(0, len(texts), _TEXTS_A_BATCH):
             corpus = known_words(self.wv, texts[at : at + _TEXTS_A_BATCH], self.tokenizer)
             indexes, state = alignment.indexes_of(self.wv, corpus.words), self._view()
             job = Job.of(replace(state, settings=settings), corpus, indexes, self._noise(state))
-            vectors[at : at + _TEXTS_A_BATCH] = infer(job, self._padding())
+            vectors[at : at + _TEXTS_A_BATCH] = infer(job, how)
         return vectors
 
     def similarity_unseen_docs(
@@ -244,6 +267,8 @@ class Doc2Vec(Word2Vec, gensim.models.Doc2Vec):
     def _take(self, state: ModelState) -> None:
         if (documents := state.documents) is None:  # a new vocabulary starts with no tags
             locks = Locks.none() if len(self.dv) else tables.locks_of(self.dv)
+            if len(self.dv):
+                self.__dict__.pop("tag_rate", None)
             rows = np.zeros((0, state.settings.vector_size), np.float32)
             documents = DocumentRows([], rows, locks.words, self.dbow_words)
         states.fill_documents(self.dv, documents, split_sealed(state.attributes)[0])
@@ -265,6 +290,11 @@ class Doc2Vec(Word2Vec, gensim.models.Doc2Vec):
         rows = self._rows_of_tags(corpus)
         assert isinstance(corpus, TaggedCorpus)
         count_tags(self.dv, corpus, rows)
+        if share_tags(rows, corpus.tag_starts) and is_untrained(state := self._view()):
+            # gensim's start. Beside a label, a document's own tag would learn mostly our noise.
+            for table in state.outputs[:2]:
+                if table is not None:
+                    table[:] = 0
 
     def reset_from(self, other_model: Any) -> None:
         """Take another model's words and tags, with new weights."""
@@ -282,9 +312,10 @@ class Doc2Vec(Word2Vec, gensim.models.Doc2Vec):
             raise NotImplementedError("Doc2Vec repeats itself only with workers=1")
         self.dv.vectors = trainable(self.dv.vectors)
         rows = self._rows_of_tags(corpus)
-        return with_documents(
-            super()._job(state, corpus, indexes), self._documents(), rows, self._padding()
-        )
+        assert isinstance(corpus, TaggedCorpus)
+        rate = self._checked_tag_rate() or choose_tag_rate(state.settings, rows, corpus.tag_starts)
+        self.tag_rate, job = rate, super()._job(state, corpus, indexes)
+        return with_documents(job, self._documents(), rows, rate, self._padding())
 
     def _uses_windows(self) -> bool:
         return bool(self.dbow_words) if self.sg else not self.dm_concat

@@ -4,6 +4,7 @@ import copy
 import dataclasses
 import itertools
 import logging
+import operator
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
@@ -57,13 +58,18 @@ logger = logging.getLogger(__name__)
 Self = TypeVar("Self", bound="Model")
 Corpus = Sentences | EncodedCorpus | None
 
+_VALUES_OF_SETTINGS = operator.attrgetter(*NAMES)
+_VOCABULARY_STEPS = (
+    *("scan_vocab", "prepare_vocab", "create_binary_tree", "make_cum_table"),
+    *("prepare_weights", "init_weights", "update_weights"),
+)
+
 
 @dataclasses.dataclass
 class _Private:
     """All that a model has besides gensim's attributes, under one name."""
 
     settings: Settings
-    history: History
     outputs: Outputs = dataclasses.field(default_factory=Outputs)
     sealed: Attributes = dataclasses.field(default_factory=dict)
     # What `build_vocab` read from a corpus that may be readable only once, until `train` takes it.
@@ -87,6 +93,7 @@ class Model(gensim.models.Word2Vec):
     progress: bool | ProgressListener | None = None
     hashfxn: Any = staticmethod(hash)
     wv: Any
+    running_training_loss: float
     syn1neg: Floats | None
     syn1: Floats | None
 
@@ -113,10 +120,7 @@ class Model(gensim.models.Word2Vec):
         if sentences is not None or corpus_file is not None:
             settings.check_trainable(self._uses_windows())
             store = None if checkpoint is None else Checkpoint(checkpoint)
-            corpus = self._build_vocab(sentences, corpus_file, settings, False, trim_rule, False)
-            if not can_change(sentences, bool(self.callbacks)):
-                sentences, corpus_file = corpus, None
-            self._train(sentences, corpus_file, self.callbacks, store)
+            self._build_and_train(sentences, corpus_file, trim_rule, store)
         elif trim_rule is not None or self.callbacks or checkpoint is not None:
             logger.warning(
                 "trim_rule, callbacks and checkpoint apply only to a corpus given with them; "
@@ -124,11 +128,34 @@ class Model(gensim.models.Word2Vec):
             )
         self.add_lifecycle_event("created", params=str(self))
 
+    def _build_and_train(
+        self, sentences: Corpus, files: Any, trim_rule: TrimRule | None, store: Checkpoint | None
+    ) -> None:
+        if not self._overrides("build_vocab", "train", *_VOCABULARY_STEPS):
+            corpus = self._build_vocab(
+                sentences, files, self._own.settings, False, trim_rule, False
+            )
+            if not can_change(sentences, bool(self.callbacks)):
+                sentences, files = corpus, None
+            self._train(sentences, files, self.callbacks, store)
+            return
+        # The calls that gensim makes. They read the corpus twice.
+        ours: dict[str, Any] = {"checkpoint": store} if store else {}
+        self.build_vocab(corpus_iterable=sentences, corpus_file=files, trim_rule=trim_rule)
+        self.train(
+            corpus_iterable=sentences, corpus_file=files, total_examples=self.corpus_count,
+            total_words=self.corpus_total_words, epochs=self.epochs, start_alpha=self.alpha,
+            end_alpha=self.min_alpha, compute_loss=self.compute_loss, callbacks=self.callbacks,
+            **ours,
+        )  # fmt: skip
+
+    def _overrides(self, *methods: str) -> bool:
+        """Whether a user's subclass has its own version of any, which gensim would call."""
+        return any(getattr(type(self), name) is not getattr(Model, name) for name in methods)
+
     # Attributes
 
     def __getattr__(self, name: str) -> Any:
-        if name in NAMES or name in HISTORY:
-            return getattr(self._own.settings if name in NAMES else self._own.history, name)
         if name == "random":  # training does not draw from it
             self.random = np.random.RandomState(self.seed % 2**32)
             return self.random
@@ -141,8 +168,6 @@ class Model(gensim.models.Word2Vec):
             super().__setattr__(name, value)
         elif name in NAMES:
             self._change_setting(name, value)
-        elif name in HISTORY:
-            setattr(self._own.history, name, value)
         else:
             if name in OUTPUT_NAMES:
                 self._own.inference = None  # or it would keep the old array alive
@@ -150,9 +175,6 @@ class Model(gensim.models.Word2Vec):
             super().__setattr__(name, value)
             if name == "wv" and isinstance(value, gensim.models.KeyedVectors):
                 self._fit_settings()
-
-    def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *NAMES, *HISTORY]
 
     def __repr__(self) -> str:
         details = f"vocab={len(self.wv)}, vector_size={self.vector_size}, alpha={self.alpha}"
@@ -162,7 +184,17 @@ class Model(gensim.models.Word2Vec):
         return repr(self)
 
     def _fit_settings(self) -> None:
-        self._own.settings = states.fitted(self._own.settings, tables.ngram_table_of(self.wv))
+        self._set_settings(states.fitted(self._own.settings, tables.ngram_table_of(self.wv)))
+
+    def _set_settings(self, settings: Settings) -> None:
+        """Each is an attribute too, since programs look through `vars(model)`."""
+        self._own.settings = settings
+        self.__dict__.update(zip(NAMES, _VALUES_OF_SETTINGS(settings), strict=True))
+
+    def _set_own(self, own: _Private, history: History) -> None:
+        self._own = own
+        self._set_settings(own.settings)
+        self.__dict__.update(vars(history), epoch_losses=[*history.epoch_losses])
 
     def _change_setting(self, name: str, value: Any) -> None:
         if name in STRUCTURAL:
@@ -171,7 +203,8 @@ class Model(gensim.models.Word2Vec):
                 raise AttributeError(
                     f"{name} shapes the weights, so it is set when a model is made"
                 )
-        old, self._own.settings = getattr(self, name), self._own.settings.replace(**{name: value})
+        old = getattr(self, name)
+        self._set_settings(self._own.settings.replace(**{name: value}))
         if name == "ns_exponent" and value != old:
             self._own.outputs.noise = None
         elif name == "sample" and value and value != old and "count" in self.wv.expandos:
@@ -184,7 +217,8 @@ class Model(gensim.models.Word2Vec):
     @property
     def cum_table(self) -> Ints | None:
         """The negatives' cumulative distribution. It is read-only; assigning to it replaces it."""
-        return self._noise(self._aligned()).cum_table if self.negative and len(self.wv) else None
+        alignment.indexes_of(self.wv, [])
+        return self._noise(self._view()).cum_table if self.negative and len(self.wv) else None
 
     @cum_table.setter
     def cum_table(self, table: Ints | None) -> None:
@@ -221,9 +255,7 @@ class Model(gensim.models.Word2Vec):
         return model
 
     def _start_empty(self, settings: Settings) -> None:
-        self._own = _Private(settings, History(min_alpha_yet_reached=settings.alpha))
-        for name in *NAMES, *HISTORY:
-            self.__dict__.pop(name, None)
+        self._set_own(_Private(settings), History(min_alpha_yet_reached=settings.alpha))
         if self._KIND == "FastText" or settings.bucket:
             self.wv = SubwordVectors(NgramTable.of(settings))
         else:  # as in gensim, a subclass may have set its own
@@ -244,10 +276,10 @@ class Model(gensim.models.Word2Vec):
     def _take(self, state: ModelState) -> None:
         """Become that model. `wv` stays the same object."""
         opened, sealed = split_sealed(state.attributes)
-        history = dataclasses.replace(state.history, epoch_losses=[*state.history.epoch_losses])
         states.fill_words(self.wv, dataclasses.replace(state, attributes=opened))
         self.__dict__.update(opened.get("model", {}))
-        self._own = _Private(state.settings, history, Outputs(alignment.row_words(self.wv)), sealed)
+        outputs = Outputs(alignment.row_words(self.wv))
+        self._set_own(_Private(state.settings, outputs, sealed), state.history)
         self._set_outputs(state.outputs)
         self._follow_words()
 
@@ -262,9 +294,10 @@ class Model(gensim.models.Word2Vec):
         """It costs no more in a large model. `wv` must be aligned, if only for the words in use."""
         self._follow_words()
         own, outputs = self._own, self._own.outputs.rows(self.__dict__)
-        rest = {"outputs": outputs, "history": own.history, "documents": self._documents()}
+        history = History(*(getattr(self, name) for name in HISTORY))
+        rest = {"outputs": outputs, "history": history, "documents": self._documents()}
         state = states.state_of(self.wv, own.outputs.words, self._KIND, own.settings, **rest)
-        own.settings = state.settings
+        self._set_settings(state.settings)
         return state
 
     def _follow_words(self) -> Tree | None:
@@ -301,11 +334,27 @@ class Model(gensim.models.Word2Vec):
     ) -> None:
         """Choose the words and start the weights or, with `update`, add to what was learned."""
         settings = self._own.settings.given(min_count=min_count, sample=sample)
-        if dry_run:
-            self.scan_vocab(corpus_iterable, corpus_file, trim_rule=trim_rule)
-            self.prepare_vocab(update, keep_raw_vocab, trim_rule, min_count, sample, dry_run)
+        if not dry_run and not self._overrides(*_VOCABULARY_STEPS):
+            self._build_vocab(
+                corpus_iterable, corpus_file, settings, update, trim_rule, keep_raw_vocab
+            )
             return
-        self._build_vocab(corpus_iterable, corpus_file, settings, update, trim_rule, keep_raw_vocab)
+        given = {"min_count": min_count, "sample": sample, "dry_run": dry_run or None}
+        options: dict[str, Any] = {
+            name: value for name, value in given.items() if value is not None
+        }
+        words, sentences = self.scan_vocab(
+            corpus_iterable=corpus_iterable,
+            corpus_file=corpus_file,
+            progress_per=progress_per,
+            trim_rule=trim_rule,
+        )
+        self.prepare_vocab(
+            update=update, keep_raw_vocab=keep_raw_vocab, trim_rule=trim_rule, **options
+        )
+        if not dry_run:
+            self.corpus_total_words, self.corpus_count = words, sentences
+            self.prepare_weights(update=update)
 
     def build_vocab_from_freq(
         self,
@@ -318,7 +367,12 @@ class Model(gensim.models.Word2Vec):
         """Like `build_vocab`, from each word's count."""
         self._check_update(update)
         seen = TokenCounts.of_counts(word_freq)
-        self._adopt(seen, self._own.settings, update, trim_rule, keep_raw_vocab)
+        if self._overrides(*_VOCABULARY_STEPS):
+            self.raw_vocab, self._own.scanned = dict(word_freq), None
+            self.prepare_vocab(update=update, keep_raw_vocab=keep_raw_vocab, trim_rule=trim_rule)
+            self.prepare_weights(update=update)
+        else:
+            self._adopt(seen, self._own.settings, update, trim_rule, keep_raw_vocab)
         self.corpus_count = corpus_count or 0
 
     def scan_vocab(
@@ -355,6 +409,10 @@ class Model(gensim.models.Word2Vec):
             self._adopt(seen, settings, update, trim_rule, keep_raw_vocab)
             if scanned is not None:
                 self._note_corpus(scanned)
+            if self.hs and self._overrides("create_binary_tree"):
+                self.create_binary_tree()
+            if self.negative and self._overrides("make_cum_table"):
+                self.make_cum_table()
         return report
 
     def prepare_weights(self, update: bool = False) -> None:
@@ -419,6 +477,10 @@ class Model(gensim.models.Word2Vec):
         with listening(self.progress) as listener:
             sieve = Sieve(limit, choose) if limit else None
             corpus = self._read(sentences, files, lambda n: listener(Progress("reading", n)), sieve)
+        repeatable = is_plain(sentences) if files is None else can_reread(files)
+        self._own.unused = (
+            None if repeatable else (files if sentences is None else sentences, corpus)
+        )
         return corpus, seen or TokenCounts.of_corpus(corpus, limit, trim_rule)
 
     def _read(
@@ -467,10 +529,6 @@ class Model(gensim.models.Word2Vec):
             check_segmented(corpus)
         self._adopt(seen, settings, update, trim_rule, keep_raw_vocab)
         self._note_corpus(corpus)
-        repeatable = is_plain(sentences) if files is None else can_reread(files)
-        self._own.unused = (
-            None if repeatable else (files if sentences is None else sentences, corpus)
-        )
         self.add_lifecycle_event("build_vocab", update=update, trim_rule=str(trim_rule))
         return corpus
 
@@ -496,7 +554,9 @@ class Model(gensim.models.Word2Vec):
             # Locks go by index, so they do not outlive the words that they were set for.
             locks = Locks.none() if len(self.wv) else tables.locks_of(self.wv)
             state = start.new_model(self._KIND, settings, vocabulary)
+            unused = self._own.unused
             self._take(dataclasses.replace(state, locks=locks, attributes=self._own.sealed))
+            self._own.unused = unused
         self._own.outputs.noise = Noise(noise_shares(vocabulary.counts, settings.ns_exponent))
         self.effective_min_count, self._own.scanned = seen.min_count(settings), None
         self.raw_vocab = dict(
@@ -537,7 +597,7 @@ class Model(gensim.models.Word2Vec):
         tables.ngram_table_of(self.wv).check_trainable()
         store = Checkpoint(checkpoint) if isinstance(checkpoint, str | os.PathLike) else checkpoint
         settings.check_trainable(self._uses_windows())
-        self._own.settings = settings
+        self._set_settings(settings)
         return self._train(
             corpus_iterable, corpus_file, callbacks, store, sentences, words, report_delay
         )
@@ -635,7 +695,7 @@ class Model(gensim.models.Word2Vec):
 
     def get_latest_training_loss(self) -> float:
         """The total cost of the epochs finished so far in the latest `train()` call."""
-        return self._own.history.running_training_loss
+        return self.running_training_loss
 
     def score(
         self,
@@ -752,7 +812,8 @@ class Model(gensim.models.Word2Vec):
     ) -> Self:
         """Like `gensim_subword.load`, for a file that holds this kind of model."""
         options = Options(mmap, allow_pickle, encoding, unicode_errors, limit=limit)
-        found = registry.read(fname, options)
+        subclass = cls.__module__, cls.__qualname__, cls._KIND
+        found = registry.read(fname, dataclasses.replace(options, subclass=subclass))
         if isinstance(found, cls):
             return found
         if not isinstance(found, ModelState | Model):
@@ -783,8 +844,7 @@ class Model(gensim.models.Word2Vec):
 
     def __copy__(self: Self) -> Self:
         shallow = object.__new__(type(self))
-        parts = {name: copy.copy(getattr(self._own, name)) for name in ("history", "outputs")}
-        own = dataclasses.replace(self._own, **parts)
+        own = dataclasses.replace(self._own, outputs=copy.copy(self._own.outputs))
         shallow.__dict__.update(self.__dict__, _own=own)
         return shallow
 
@@ -802,7 +862,7 @@ class Model(gensim.models.Word2Vec):
         rest = {
             name: value
             for name, value in self.__dict__.items()
-            if name not in ("_own", "load", *OUTPUT_NAMES)
+            if name not in ("_own", "load", *OUTPUT_NAMES, *NAMES, *HISTORY)
         }
         return {
             "file": native.to_bytes(archive),
@@ -829,6 +889,6 @@ class Model(gensim.models.Word2Vec):
             if type(keyed) is gensim.models.KeyedVectors:
                 keyed.__class__ = KeyedVectors
         rows = max((len(table) for table in outputs[:2] if table is not None), default=0)
-        self._own = _Private(settings, history, Outputs(self.wv.index_to_key[:rows]), sealed)
+        self._set_own(_Private(settings, Outputs(self.wv.index_to_key[:rows]), sealed), history)
         self._set_outputs(outputs)
         self._aligned()

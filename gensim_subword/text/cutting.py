@@ -23,7 +23,7 @@ class VocabularyCutter(dict[str, str]):
         self._only_trigrams = max(map(len, common)) == 3
 
     def pack(self, text: str) -> bytes:
-        return "\0".join(map(self.__getitem__, text.split())).encode("utf-8", "surrogateescape")
+        return "\0".join(map(self.__getitem__, text.split())).encode("utf-8", "surrogatepass")
 
     def __missing__(self, chunk: str) -> str:
         if len(self) > _REMEMBERED:

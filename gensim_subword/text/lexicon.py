@@ -152,7 +152,7 @@ class Lexicon:
         if not getattr(self.wv, "phrase_table", None):
             return packed
         tokens = (
-            filter(None, text.decode("utf-8", "surrogateescape").split("\0")) for text in packed
+            filter(None, text.decode("utf-8", "surrogatepass").split("\0")) for text in packed
         )
         return pack_token_lists([with_phrases(self.wv, each) for each in tokens])
 

@@ -17,7 +17,7 @@ _ASCII_WORDS += bytes(128)
 def pack_tokens(tokens: Sequence[Any]) -> bytes:
     """A text as `WordIndex` takes it: UTF-8, with NULs between the tokens."""
     try:
-        return "\0".join(tokens).encode("utf-8", "surrogateescape")
+        return "\0".join(tokens).encode("utf-8", "surrogatepass")
     except TypeError:
         for token in tokens:
             if not isinstance(token, str | Integral):
@@ -54,7 +54,7 @@ class Found(NamedTuple):
 class WordIndex:
     def __init__(self, key_to_index: Mapping[Any, int], size: int) -> None:
         self._size = size
-        keys = [str(key).encode("utf-8", "surrogateescape") for key in key_to_index]
+        keys = [str(key).encode("utf-8", "surrogatepass") for key in key_to_index]
         _, starts, _, digests = _digest(keys)
         whole = np.diff(starts) == 1  # No token can match a key that is empty or has a NUL.
         indexes = np.fromiter(key_to_index.values(), np.int64, len(keys))
@@ -73,7 +73,7 @@ class WordIndex:
         unseen = np.zeros_like(text)
         size = copy_tokens(text, offsets[missing[firsts]], unseen)
         return Found(
-            starts, found, str(unseen.data[: size - 1], "utf-8", "surrogateescape").split("\0")
+            starts, found, str(unseen.data[: size - 1], "utf-8", "surrogatepass").split("\0")
         )
 
 

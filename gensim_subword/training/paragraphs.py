@@ -12,7 +12,7 @@ from ..simd.compiling import inlined, keep_loops_rolled, kernel
 from ..simd.memory import fetch_add, peek
 from .backend import NEXT_TURN, STOP
 from .concatenation import train_concatenated
-from .job import Documents, Job, Padding, Text
+from .job import Documents, Job, Objective, Padding, Text
 from .lookahead import fetch_targets
 from .modes import predict
 from .plan import Span, draw, plan_block
@@ -150,6 +150,15 @@ def train_documents(
     return loss, predictions
 
 
+@inlined
+def _key_of_text(key: np.uint64, text: Text, objective: Objective) -> np.uint64:
+    """With the same negatives, all texts would err in one direction, and seem more alike."""
+    for token in text.tokens:
+        if text.types[token, 0] >= 0:
+            key = draw(key, np.int64(objective.indexes[text.types[token, 0]]), 0)
+    return key
+
+
 @kernel
 def infer_documents(
     task: Task,
@@ -158,6 +167,7 @@ def infer_documents(
     key: np.uint64,
     block_length: int,
     alphas: Floats,
+    own_draws: bool,
     control: Ints,
 ) -> None:
     """Fit each document's vector, for an epoch at each of `alphas`, and change nothing else.
@@ -171,9 +181,10 @@ def infer_documents(
         begin = documents.ends[document - 1] + 1 if document else 0
         alone = Text(task.text.tokens[begin : documents.ends[document] + 1], task.text.types)
         blocks = (len(alone.tokens) + block_length - 1) // block_length
+        own_key = _key_of_text(key, alone, task.objective) if own_draws else key
         for number, alpha in enumerate(alphas):
             epoch = Epoch(
-                draw(key, number, 0), block_length, blocks, 1, alpha, 0.0, 0.0, block_length
+                draw(own_key, number, 0), block_length, blocks, 1, alpha, 0.0, 0.0, block_length
             )
             for turn in range(blocks):
                 if peek(control, STOP):

@@ -17,6 +17,8 @@ from ..weights.outputs import OutputRows
 from ..weights.state import History, ModelState
 from .tuning import CBOW_START, FULL_START
 
+_ROWS_TO_TELL = 64
+
 
 def new_model(kind: str, settings: Settings, vocabulary: Vocabulary) -> ModelState:
     words, table = vocabulary.words, NgramTable.of(settings)
@@ -55,6 +57,15 @@ def output_rows(counts: Ints, settings: Settings, kind: str) -> tuple[Floats, ..
         for rows in tables:
             start_randomly(rows, generator, settings.vector_size**0.5 / (share * CBOW_START))
     return tuple(tables)
+
+
+def is_untrained(state: ModelState) -> bool:
+    """Whether the first output rows are still as we start them, or as gensim does."""
+    first = next((rows[:_ROWS_TO_TELL] for rows in state.outputs[:2] if rows is not None), None)
+    if first is None or not first.any():
+        return True
+    fresh = output_rows(state.vocabulary.counts[:_ROWS_TO_TELL], state.settings, state.kind)
+    return any(np.array_equal(first, rows) for rows in fresh)
 
 
 def rearranged(

@@ -68,6 +68,9 @@ CBOW_START, FULL_START = 1 / 3, 4_000_000
 # A document's own tag takes longer steps than a word, for it is met far less often. In DM it is
 # also just one of some seven inputs, and learns little at gensim's rate.
 DBOW_TAG_RATE, DM_TAG_RATE = 2, 8
+# That makes up for short training. Past this product of `alpha` and the epochs, the rate falls in
+# proportion, down to gensim's, or a tag would learn its document by heart.
+SHORT_TRAINING = 0.5
 
 # A cluster
 

@@ -196,7 +196,8 @@ class Queries(gensim.models.KeyedVectors):
         queries, topn = [words] if _is_one(words) else list(words), whole_number("topn", topn, 1)
         self.fill_norms()
         rows, norms = self.vectors[: restrict_vocab or None], self.norms[: restrict_vocab or None]
-        count, results = max(min(topn + 1, len(rows)), 1), []  # the word itself may be among them
+        count = max(min(topn + 1, len(rows)), 1)  # the word itself may be among them
+        results: list[Neighbours] = []
         for at in range(0, len(queries), _QUERIES_A_BATCH):
             batch = queries[at : at + _QUERIES_A_BATCH]
             vectors, missing, _ = self._rows(batch)

@@ -120,7 +120,10 @@ class TableVectors(Queries, FastTextKeyedVectors):
 
     @property
     def buckets_word(self) -> list[Ints]:
-        return bucket_lists(self.ngram_table.ngrams, self.index_to_key)
+        alignment.indexes_of(self, [])
+        if "buckets" not in self._derived:
+            self._derived["buckets"] = bucket_lists(self.ngram_table.ngrams, self.index_to_key)
+        return self._derived["buckets"]
 
     def recalc_char_ngram_buckets(self) -> None:
         """Nothing is stored that could go out of date."""

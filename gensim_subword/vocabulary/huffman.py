@@ -79,7 +79,7 @@ class Tree:
         paths = self.paths_of(words)
         taken = np.zeros((2, len(self)), bool)
         taken[paths.codes, paths.nodes] = True
-        forks = taken.all(axis=0)
+        forks = taken[0] & taken[1]
         needed = forks[paths.nodes]
         nodes = (np.cumsum(forks, dtype=np.int32) - 1)[paths.nodes[needed]]
         tree = Tree(starts_of(needed)[paths.starts], nodes, paths.codes[needed])

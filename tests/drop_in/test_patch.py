@@ -118,3 +118,13 @@ def test_run_shows_the_programs_traceback(tmp_path):
     done = run(tmp_path, "job.py")
     assert done.returncode == 1
     assert 'job.py", line 1' in done.stderr and done.stderr.endswith("ValueError: mine\n")
+
+
+@pytest.mark.parametrize("program", [["job/__main__.py"], ["job"], ["-m", "job"]])
+def test_a_program_is_still_main_when_it_exits(program, tmp_path):
+    (tmp_path / "job").mkdir()
+    (tmp_path / "job" / "__main__.py").write_text(
+        "import atexit, pickle\nclass Box: pass\n"
+        "atexit.register(lambda: print(type(pickle.loads(pickle.dumps(Box()))) is Box))"
+    )
+    assert run(tmp_path, *program).stdout == "True\n"

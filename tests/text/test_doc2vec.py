@@ -201,3 +201,67 @@ def test_mistakes_are_named(act, message):
     errors = TypeError, ValueError, RuntimeError, MemoryError, FloatingPointError
     with pytest.raises(errors, match=message):
         act()
+
+
+def mean_length(rows):
+    return np.linalg.norm(rows, axis=1).mean()
+
+
+@pytest.mark.parametrize("maker", ["ours", "ours with labels", "gensim"])
+def test_inferred_vectors_have_the_scale_that_gensim_gives_them(documents, maker, tmp_path):
+    """A classifier that is fitted on `dv` is applied to them."""
+    if maker == "ours with labels":
+        documents = [TaggedDocument(words, [n, f"class {n % 2}"]) for words, (n,) in documents]
+    stock = gensim.models.Doc2Vec(documents, epochs=20, **SMALL)
+    ours = (
+        Doc2Vec.from_gensim(stock) if maker == "gensim" else Doc2Vec(documents, epochs=20, **SMALL)
+    )
+    ours.save(tmp_path / "model")
+    theirs, *ratios = (
+        mean_length([model.infer_vector(words) for words, _ in documents])
+        / mean_length(model.dv[range(100)])
+        for model in (stock, ours, load(tmp_path / "model"), Doc2Vec.from_gensim(ours.to_gensim()))
+    )
+    assert all(theirs / 2 < ratio < 2 * theirs for ratio in ratios)  # a wrong rate is 8 times off
+
+
+def test_tags_take_gensims_steps_in_long_training_or_on_request():
+    corpus = [["a", "b"], ["b", "c"]]
+    assert Doc2Vec(corpus, **TINY | {"dm": 1}).tag_rate > 1
+    assert Doc2Vec(corpus, **TINY | {"dm": 1, "epochs": 200}).tag_rate == 1
+    model = Doc2Vec(**TINY)
+    model.tag_rate = "fast"
+    model.build_vocab(corpus)
+    with pytest.raises(TypeError, match="tag_rate"):
+        model.train(corpus)
+
+
+def test_texts_do_not_share_their_negatives():
+    """With these output rows, a one-word text's vector shows which words it met."""
+    vocabulary = [f"w{n}" for n in range(200)]
+    model = Doc2Vec([vocabulary], **TINY | {"vector_size": 200, "epochs": 1})
+    model.syn1neg = np.eye(200, dtype=np.float32)
+    negatives = [model.infer_vector([word]) < 0 for word in vocabulary[:40]]
+    assert np.sum(negatives, axis=0).max() < 10  # 1 is expected
+
+
+@pytest.mark.parametrize("kind", [gensim.models.Doc2Vec, Doc2Vec])
+@pytest.mark.parametrize("options", [{}, {"dm": 0}, {"hs": 1, "negative": 0}])
+def test_a_model_that_was_saved_by_a_callback_infers(documents, kind, options, tmp_path):
+    class Saving(gensim.models.callbacks.CallbackAny2Vec):
+        def on_epoch_begin(self, model):
+            (model.to_gensim() if kind is Doc2Vec else model).save(str(tmp_path / f"{len(saved)}"))
+            saved.append(Doc2Vec.load(tmp_path / f"{len(saved)}"))
+
+    saved = []
+    kind(documents, epochs=2, callbacks=[Saving()], **SMALL, **options)
+    assert saved[1].infer_vector(documents[0].words).any()
+    with pytest.raises(RuntimeError, match="untrained"):
+        saved[0].infer_vector(documents[0].words[:9])
+
+
+def test_inference_outlives_a_learning_rate_that_was_lowered_past_zero():
+    model = Doc2Vec([["a", "b"], ["b", "c"]], **TINY)
+    expected = model.infer_vector(["a"], min_alpha=0)
+    model.alpha = model.min_alpha = -0.001
+    assert_array_equal(model.infer_vector(["a"], alpha=0.025), expected)

@@ -200,3 +200,9 @@ def test_odd_keys_and_tokens_find_only_themselves():
     wv = one_hot("", "a\0b", "new york", 7, "caf\udce9")
     assert words_used(wv, ["new york", "", 7, "caf\udce9"]) == ["new york", 7, "caf\udce9"]
     assert words_used(wv, ["a", "b", "new", "caf\udce8"]) == []
+
+
+@pytest.mark.parametrize("text", ["a \ud83d", ["a", "\ud83d"]], ids=["string", "tokens"])
+def test_half_an_emoji_is_an_unknown_word(text):
+    encoder = TextEncoder(one_hot("a", "b"), method="average", tokenizer="whitespace")
+    assert_array_equal(encoder.encode([text]).vectors, encoder.encode(["a"]).vectors)
