@@ -1,7 +1,7 @@
 """Encoding documents that carry tags."""
 
 from array import array
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -19,7 +19,7 @@ Tag = str | int
 class TaggedCorpus(EncodedCorpus):
     """Each sentence is a document; number i has `tags[tag_starts[i] : tag_starts[i + 1]]`."""
 
-    tags: list[Tag]
+    tags: Sequence[Tag]
     tag_starts: Ints
 
     def ends(self) -> Ints:
@@ -29,6 +29,12 @@ class TaggedCorpus(EncodedCorpus):
             ends.append(at + np.flatnonzero(tokens == 0))
             at += len(tokens)
         return np.concatenate(ends)
+
+
+def numbered(corpus: EncodedCorpus) -> TaggedCorpus:
+    """Each sentence is tagged with its position."""
+    count = corpus.sentences
+    return TaggedCorpus(**vars(corpus), tags=range(count), tag_starts=np.arange(count + 1))
 
 
 def encode_documents(

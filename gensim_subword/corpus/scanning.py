@@ -50,15 +50,16 @@ def encode_text(
 ) -> tuple[int, int, int]:
     """Write the types of `text`, which ends with a space, into `tokens`.
 
-    The lexicon must have room for them all. Returns how many tokens were written, the number of
-    types, and the length of the unfinished sentence.
+    The lexicon must have room for them all. With a `max_sentence` of 0, each line is one sentence,
+    however long or short. Returns how many tokens were written, the number of types, and the
+    length of the unfinished sentence.
     """
     mask = len(lexicon.cells) - 1
     at = size = 0
     while at < len(text):
         space = _space_length(text, at)
         if space:
-            if text[at] == _NEWLINE and sentence:
+            if text[at] == _NEWLINE and (sentence or not max_sentence):
                 tokens[size] = sentence = 0
                 size += 1
             at += space

@@ -30,11 +30,15 @@ def encode_files(
     tokenizer: str | None,
     on_read: Callable[[int], None],
     sieve: Sieve | None = None,
+    as_documents: bool = False,
 ) -> EncodedCorpus:
-    records, numbering = Records.of(source, encoding), _Numbering()
+    """`as_documents`, each line or record is one sentence, even if it is blank or very long."""
+    records = Records.of(source, encoding)
+    numbering = _Numbering(0 if as_documents else _MAX_SENTENCE)
     with CorpusWriter(sieve) as writer:
         for file in list_files(records.source):
-            read = _plain_text if records.format_of(file) == "text" else _table
+            is_text = records.format_of(file) == "text"
+            read = _plain_text if is_text and not as_documents else _by_record
             for text in read(records, file, None if tokenizer == "whitespace" else tokenizer):
                 writer.write(numbering.encode(text), numbering.types)
                 if writer.is_full(numbering.types):
@@ -76,7 +80,7 @@ def _read_whole_words(records: Records, file: File) -> Iterator[str]:
     yield unfinished + "\n"
 
 
-def _table(records: Records, file: File, tokenizer: str | None) -> Iterator[str]:
+def _by_record(records: Records, file: File, tokenizer: str | None) -> Iterator[str]:
     def line_of(text: Text) -> str:
         if not isinstance(text, str):
             return " ".join(map(_escaped, tokens_of(text, tokenizer)))
@@ -93,8 +97,8 @@ def _escaped(token: str) -> str:
 class _Numbering:
     """Keeps the tokenising kernel's arrays large enough."""
 
-    def __init__(self) -> None:
-        self._sentence = 0
+    def __init__(self, max_sentence: int) -> None:
+        self._max_sentence, self._sentence = max_sentence, 0
         self.forget_words()
 
     def forget_words(self) -> None:
@@ -106,7 +110,7 @@ class _Numbering:
         self._make_room(self.types + len(text) // 2 + 2, self._spelt + len(data))
         tokens = np.empty(len(text) + 1, np.uint32)
         size, self.types, self._sentence = encode_text(
-            data, self._lexicon, self.types, self._sentence, _MAX_SENTENCE, tokens
+            data, self._lexicon, self.types, self._sentence, self._max_sentence, tokens
         )
         return tokens[:size]
 

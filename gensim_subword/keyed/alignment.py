@@ -279,7 +279,10 @@ def append(keyed: KeyedVectors, keys: Sequence[Word]) -> Floats:
         room = np.empty((size + len(old) // 8, old.shape[1]), np.float32)
         room[: len(old)] = old
     keyed.vectors, keyed.next_index = room[:size], size
-    keyed.key_to_index.update(zip(keys, range(len(old), size), strict=True))
+    places: Sequence[Any] = range(len(old), size)
+    if all(map(operator.eq, keys, places)):  # as numbered documents are: one object is both
+        places = keys
+    keyed.key_to_index.update(zip(keys, places, strict=True))
     keyed.index_to_key += keys
     keyed.allocate_vecattrs()
     if len(getattr(keyed, "vectors_lockf", ())) == len(old) > 1:

@@ -1,11 +1,12 @@
 """Documents' tags, and their rows of `dv`."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 from gensim.models import KeyedVectors
 
-from ..arrays import Ints
+from ..arrays import Bools, Ints
 from ..corpus.documents import Tag, TaggedCorpus
 from ..machine import require_memory
 from ..weights.allocation import start_randomly
@@ -17,7 +18,7 @@ _SEED = 7919  # gensim's offset, which keeps documents from starting as words do
 def rows_of_tags(keyed: KeyedVectors, tags: Sequence[Tag], seed: int) -> Ints:
     """A tag that has no row gets one."""
     rows, size = indexes_of(keyed, tags), np.shape(keyed.vectors)[1]
-    if new := _new_tags(keyed, [tags[i] for i in np.flatnonzero(rows < 0).tolist()]):
+    if new := _new_tags(keyed, tags, rows < 0):
         generator = np.random.default_rng(seed + _SEED + len(keyed))
         start_randomly(append(keyed, new), generator, size)
         rows = indexes_of(keyed, tags)
@@ -31,15 +32,15 @@ def check_room_for_tags(keyed: KeyedVectors, tags: Sequence[Tag]) -> None:
     require_memory(size, purpose, "Write sparse identifiers as strings.")
 
 
-def _new_tags(keyed: KeyedVectors, unknown: Sequence[Tag]) -> list[Tag]:
+def _new_tags(keyed: KeyedVectors, tags: Sequence[Tag], unknown: Bools) -> list[Tag]:
     """As in gensim, integers come first, and every one up to the largest."""
-    distinct = dict.fromkeys(unknown)
-    numbers = [tag for tag in distinct if isinstance(tag, int)]
-    first = stop = max(numbers, default=-1) + 1
+    numbers = np.fromiter((t for t in compress(tags, unknown) if isinstance(t, int)), np.int64)
+    names = dict.fromkeys(tag for tag in compress(tags, unknown) if isinstance(tag, str))
+    first = stop = int(numbers.max(initial=-1)) + 1
     while first and first - 1 not in keyed.key_to_index:
         first -= 1
-    earlier = sorted(tag for tag in numbers if tag < first)  # these had been removed
-    return [*earlier, *range(first, stop), *(tag for tag in distinct if isinstance(tag, str))]
+    earlier = np.unique(numbers[numbers < first]).tolist()  # these had been removed
+    return [*earlier, *range(first, stop), *names]
 
 
 def count_tags(keyed: KeyedVectors, corpus: TaggedCorpus, rows: Ints) -> None:

@@ -12,10 +12,11 @@ import numpy as np
 from gensim.models.doc2vec import TaggedDocument as TaggedDocument
 
 from ..arrays import Floats, Ints
-from ..corpus.documents import TaggedCorpus, encode_documents
+from ..corpus.documents import TaggedCorpus, encode_documents, numbered
 from ..corpus.encoded import EncodedCorpus
 from ..corpus.phrases import with_phrases
 from ..corpus.records import Records
+from ..corpus.text_files import encode_files
 from ..files import PathLike
 from ..formats.attributes import split_sealed
 from ..keyed import alignment, states, tables
@@ -276,12 +277,15 @@ class Doc2Vec(Word2Vec, gensim.models.Doc2Vec):
         super()._take(state)
 
     def _encode(self, sentences: Any, files: Any, *reading: Any) -> EncodedCorpus:
-        tokenizer = self.tokenizer
-        if sentences is None:
-            if not isinstance(files, str | os.PathLike | Records):
-                raise TypeError("corpus_file must be one file: its line numbers become the tags")
-            sentences, tokenizer = Records.of(files, self.encoding), tokenizer or "whitespace"
-        corpus = encode_documents(sentences, tokenizer, *reading)
+        if sentences is not None:
+            corpus = encode_documents(sentences, self.tokenizer, *reading)
+        elif isinstance(files, str | os.PathLike | Records):
+            on_read, sieve = reading
+            corpus = numbered(
+                encode_files(files, self.encoding, self.tokenizer, on_read, sieve, True)
+            )
+        else:
+            raise TypeError("corpus_file must be one file: its line numbers become the tags")
         check_room_for_tags(self.dv, corpus.tags)
         return corpus
 

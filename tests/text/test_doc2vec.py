@@ -265,3 +265,12 @@ def test_inference_outlives_a_learning_rate_that_was_lowered_past_zero():
     expected = model.infer_vector(["a"], min_alpha=0)
     model.alpha = model.min_alpha = -0.001
     assert_array_equal(model.infer_vector(["a"], alpha=0.025), expected)
+
+
+def test_a_file_trains_as_its_lines_do(tmp_path):
+    lines = ["a b c", "", "  ", "c\u00a0d " * 6000, "b a", ""]
+    (tmp_path / "text").write_text("".join(line + "\n" for line in lines), "utf-8")
+    from_file = Doc2Vec(corpus_file=tmp_path / "text", **TINY)
+    from_list = Doc2Vec([line.split() for line in lines], **TINY)
+    assert from_file.dv.index_to_key == list(range(6))
+    assert_array_equal(from_file.dv.vectors, from_list.dv.vectors)
