@@ -164,6 +164,8 @@ def _are_private(rows: Ints, starts: Ints) -> Bools:
 
     A shared tag is met as often as a word. At a higher rate it would take the topic from the words.
     """
+    if (rows[1:] > rows[:-1]).all():  # as with numbered documents, which need no sorting
+        return np.ones(len(rows), bool)
     _, kinds, counts = np.unique(rows, return_inverse=True, return_counts=True)
     shared = np.concatenate([[0], np.cumsum(counts[kinds] > 1)])[starts]
     return np.repeat(np.diff(shared) == 0, np.diff(starts))

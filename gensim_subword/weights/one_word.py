@@ -33,7 +33,7 @@ class OneWord:
         numbers = [ngrams.min_n, ngrams.max_n, ngrams.whole_word, ngrams.bucket, shift, mean]
         self._arguments = (
             np.array([[*numbers, -1, 0, 0, 0, 0, 0, 0]], np.int64),
-            read_only(index),
+            index,
             directory,
             read_only(table.data),
             np.zeros(room, np.uint32),
@@ -50,15 +50,15 @@ class OneWord:
             return None
         if len(text) > _LONGEST or not self._arguments or word == LINE_END:
             return None
-        vector = np.empty(self.table.vector_size, np.float32)
+        vector = np.empty((1, self.table.vector_size), np.float32)
         _compose(np.frombuffer(text, np.uint8), vector, *self._arguments)
-        return vector
+        return vector[0]
 
 
 @brief_kernel
 def _compose(
     text: Bytes,
-    vector: Floats,
+    into: Floats,
     small: Ints,
     index: Ints,
     directory: Ints,
@@ -68,7 +68,8 @@ def _compose(
     parts: np.ndarray,
     scratch: Floats,
 ) -> None:
-    numbers = small[0]
+    """The kernels get the very types that they get from Python, or they would be compiled again."""
+    numbers, vector = small[0], into[0]
     min_n, max_n, whole_word, bucket, shift, mean = numbers[:6]
     own, bounds, cuts, starts = numbers[6:7], numbers[7:9], numbers[9:11], numbers[11:]
     bounds[1] = len(text)
@@ -77,11 +78,11 @@ def _compose(
         rows[i] = buckets[i] = buckets[i] % np.uint32(bucket)
     if len(index):
         find_rows(buckets[: cuts[1]], index, directory, shift, rows)
-    list_parts(own, cuts, rows, 0, mean != 0, starts, parts, vector)
+    list_parts(own, cuts, rows, bounds[0], mean != 0, starts, parts, vector)
     divisor, noise = vector[0], not len(index)
-    add_up((data, data), starts, parts[: starts[1]], scratch, scratch[:, : len(vector)])
+    add_up((data, data), starts, parts[: starts[1]], scratch, into)
     for at in range(len(vector)):
-        vector[at] = scratch[0, at] / divisor
+        vector[at] /= divisor
         noise &= abs(vector[at]) < NOISE_FLOOR
     for at in range(len(vector) if noise else 0):
         vector[at] = 0
