@@ -16,20 +16,29 @@ def warn(message: str) -> None:
 
 
 @contextmanager
+def log_level(name: str, level: int) -> Iterator[None]:
+    logger = logging.getLogger(name)
+    before = logger.level
+    logger.setLevel(level)
+    try:
+        yield
+    finally:
+        logger.setLevel(before)
+
+
+@contextmanager
 def showing_log(name: str, level: int, show: Callable[[str], object]) -> Iterator[None]:
     class Show(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
             show(record.getMessage())
 
     logger, handler = logging.getLogger(name), Show(level)
-    before = logger.level
-    logger.setLevel(min(level, logger.getEffectiveLevel()))
     logger.addHandler(handler)
     try:
-        yield
+        with log_level(name, min(level, logger.getEffectiveLevel())):
+            yield
     finally:
         logger.removeHandler(handler)
-        logger.setLevel(before)
 
 
 @contextmanager
@@ -46,6 +55,8 @@ def progress_bar(
 ) -> Iterator[Callable[..., None]]:
     """Only on a terminal. Yields a function that takes `completed`, `total` and `description`."""
     console = Console(stderr=True)
-    hidden = quiet or not console.is_terminal
-    with Progress(*columns, console=console, transient=True, disable=hidden) as bar:
+    if quiet or not console.is_terminal:  # older rich prints an empty line for a disabled bar
+        yield lambda **_: None
+        return
+    with Progress(*columns, console=console, transient=True) as bar:
         yield partial(bar.update, bar.add_task("", total=None))

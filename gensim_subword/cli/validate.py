@@ -19,7 +19,7 @@ from rich.text import Text
 
 from ..corpus.records import Records
 from ..corpus.tokenizers import tokens_of
-from .notes import showing_log
+from .notes import log_level, showing_log
 from .options import INPUT, OUTPUT, check_outputs, given_settings, settings_flags
 from .reading import reading_flags, records_in
 from .reporting import deliver, report_flags, write_text
@@ -118,5 +118,7 @@ def _progress() -> Iterator[None]:
         def show(message: str) -> None:
             status.update(Text(f"Checking: {message}"))
 
-        with showing_log("gensim_subword_validation", logging.INFO, show):
+        # The checks train in odd ways on purpose, so the trainer's warnings are not for the user.
+        quiet = log_level("gensim_subword", logging.ERROR)
+        with quiet, showing_log("gensim_subword_validation", logging.INFO, show):
             yield

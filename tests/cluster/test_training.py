@@ -164,6 +164,7 @@ def test_a_local_cluster_listens_on_loopback_only(client):
 def test_ctrl_c_stops_a_local_cluster_with_no_word_from_its_workers():
     code = (
         "import os, signal; from gensim_subword import cluster\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"  # a background job ignores it
         "try:\n"
         "    with cluster.local_cluster(2) as client:\n"
         f"        cluster.train({LEE!r}, client, shards=2, **{SMALL!r},"

@@ -52,6 +52,11 @@ def test_a_difference_fails_the_command_and_words_stay_text(folder, capsys):
     assert finding["counter_example"].startswith(f"{MARKUP!r} at lengths 2 to 6: []")
 
 
+def test_the_checks_own_odd_settings_give_no_warnings(capsys):
+    assert run(["validate", "--check", "update"]) == 0  # it trains with both losses at once
+    assert capsys.readouterr().err == ""
+
+
 def test_a_corpus_as_people_save_it_gives_the_clean_result(folder, capsys):
     text = (folder / "corpus.txt").read_text("utf-8")
     (folder / "a.txt.gz").write_bytes(
