@@ -39,8 +39,8 @@ class Options:
     subclass: tuple[str, str, str] | None = None
 
     def __post_init__(self) -> None:
-        if self.mmap not in (None, "r", "c"):
-            raise ValueError(f'mmap must be "r", "c" or None; got {self.mmap!r}')
+        if self.mmap not in (None, "r", "r+", "c"):
+            raise ValueError(f'mmap must be "r", "r+", "c" or None; got {self.mmap!r}')
         check_encoding(self.encoding)
         object.__setattr__(self, "limit", whole_number("limit", self.limit or 0, 0) or None)
         try:
@@ -52,7 +52,7 @@ class Options:
 
     @property
     def mapped(self) -> bool:
-        """Our own format answers "c", which asks for private arrays, by reading them."""
+        """Writable arrays are mapped only from gensim's parts. Any other file's are read."""
         return self.mmap == "r"
 
 

@@ -139,6 +139,15 @@ def test_parts_are_mapped_and_training_leaves_them_alone(mmap, tmp_path):
     assert_allclose(load(tmp_path / "model").wv["humans"], stock.wv["humans"], atol=1e-7)
 
 
+def test_parts_that_are_mapped_for_writing_take_what_is_trained(tmp_path):
+    stock = gensim.models.Word2Vec(common_texts, min_count=1, sample=0)
+    stock.save(str(tmp_path / "model"), sep_limit=0)
+    model = Word2Vec.load(tmp_path / "model", mmap="r+")
+    model.train(common_texts)
+    assert not np.array_equal(model.wv.vectors, stock.wv.vectors)
+    assert_array_equal(np.load(tmp_path / "model.wv.vectors.npy"), model.wv.vectors)
+
+
 @contextmanager
 def webhdfs():
     """As much of the protocol as smart_open needs, on loopback."""
