@@ -2,14 +2,11 @@
 
 import dataclasses
 
-import numpy as np
-
 from ..arrays import Floats
 from ..corpus.encoded import EncodedCorpus
 from ..training.backends import backend_for
 from ..training.job import Job
 from ..training.tuning import ROUNDS_A_SHARD, SHORTEST_BLOCK
-from ..vocabulary.sampling import Noise, noise_shares
 from .rounds import Round
 from .snapshot import BLOCK_LENGTH, KEPT, LOSS, PREDICTIONS, Snapshot
 
@@ -28,11 +25,7 @@ class Shard:
         self.tables, self._number, self._shards = tables, number, model.ledger.shape[1]
         settings = model.state.settings.replace(workers=threads, reproducible=False)
         state = dataclasses.replace(model.state, settings=settings)
-        vocabulary = state.vocabulary
-        index = dict(zip(vocabulary.words, range(len(vocabulary)), strict=True))
-        indexes = np.array([index.get(word, -1) for word in corpus.words], np.int64)
-        noise = Noise(noise_shares(vocabulary.counts, settings.ns_exponent))
-        job = Job.of(state, corpus, indexes, noise)
+        job = Job.of_state(state, corpus)
         network = job.network._replace(
             inputs=(*tables[:2], *job.network.inputs[2:]),
             outputs=(*tables[2:], *job.network.outputs[2:]),

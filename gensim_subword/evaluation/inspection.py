@@ -5,15 +5,12 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from ..corpus.token_lists import Sentences
 from ..training.backends import backend_for
 from ..training.draws import Block, drawn_blocks
 from ..training.job import Job
 from ..training.tuning import MINIBATCH
 from ..vocabulary.ngrams import Ngrams
-from ..vocabulary.sampling import Noise, noise_shares
 
 
 class Trace(NamedTuple):
@@ -48,9 +45,7 @@ def trace(model: Any, sentences: Sentences, max_uses: int | None = None) -> Trac
     if model.workers != 1 or model.reproducible or model.train_count or hasattr(model, "dv"):
         raise ValueError("only a FastText's or Word2Vec's first training, by one worker, is traced")
     corpus, state = model.read_corpus(sentences), model.to_state()
-    indexes = np.array([model.wv.key_to_index.get(word, -1) for word in corpus.words])
-    noise = Noise(noise_shares(state.vocabulary.counts, model.ns_exponent))
-    backend = backend_for(Job.of(state, corpus, indexes, noise))
+    backend = backend_for(Job.of_state(state, corpus))
     blocks: list[Block] = []
     backend.schedule = replace(backend.schedule, max_uses=max_uses or backend.schedule.max_uses)
     for number in range(model.epochs):

@@ -134,8 +134,8 @@ def sources_of(old: list[Word], words: list[Word]) -> Ints:
     """Each word's place among the old ones, or -1. One that took another's place was renamed."""
     places = dict(zip(old, range(len(old)), strict=True))
     sources = np.fromiter(map(places.get, words, repeat(-1)), np.int64, len(words))
-    if len(old) == len(words):
-        renamed = np.setdiff1d(np.flatnonzero(sources < 0), sources)
+    if len(old) == len(words) and len(new := np.flatnonzero(sources < 0)):
+        renamed = np.setdiff1d(new, sources)
         sources[renamed] = renamed
     return sources
 

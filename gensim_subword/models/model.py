@@ -21,9 +21,8 @@ from ..corpus.segmentation import check_segmented
 from ..corpus.text_files import encode_files
 from ..corpus.token_lists import Sentences, encode_sentences
 from ..files import BinaryFile, PathLike
-from ..formats import migrations, native, registry
-from ..formats.archive import Archive
-from ..formats.attributes import restore_attributes, split_sealed, store_attributes
+from ..formats import model_pickles, native, registry
+from ..formats.attributes import split_sealed
 from ..formats.checkpoint import Checkpoint
 from ..formats.facebook import write_facebook
 from ..formats.gensim_saving import SEPARATE_FROM, write_model
@@ -50,6 +49,7 @@ from ..weights.outputs import OutputRows
 from ..weights.state import HISTORY, Attributes, DocumentRows, History, ModelState
 from .passes import can_change, is_plain
 from .phrases import PhraseChoice, find_phrases, table_for
+from .pretrained import pretrained_rows
 from .progress_bar import listening
 from .run import Run, checked_callbacks
 
@@ -653,22 +653,7 @@ class Model(gensim.models.Word2Vec):
         from words to vectors, or a path that `load` opens.
         """
         self._check_vocabulary()
-        if isinstance(vectors, str | os.PathLike):
-            state = registry.read(vectors, Options(mmap="r"))
-            states.fill_words(vectors := SubwordVectors(state.inputs.table), state)
-        vectors = getattr(vectors, "wv", vectors)
-        offered = getattr(vectors, "key_to_index", vectors)
-        words = [word for word in self._aligned().vocabulary.words if word in offered]
-        if not words:
-            raise ValueError("no word of the vocabulary has a pretrained vector")
-        rows = np.array([vectors[word] for word in words], np.float32)
-        if rows.shape[1:] != (self.vector_size,):
-            raise ValueError(
-                f"the pretrained vectors have {rows[0].size} numbers, and vector_size is "
-                f"{self.vector_size}; they must be equal"
-            )
-        if not np.isfinite(rows).all():
-            raise ValueError("some pretrained vectors are not finite")
+        words, rows = pretrained_rows(vectors, self._aligned().vocabulary.words, self.vector_size)
         alignment.set_vectors(self.wv, words, rows)
         alignment.rows_changed(self.wv)
         if freeze:
@@ -853,37 +838,20 @@ class Model(gensim.models.Word2Vec):
 
         Callbacks and listeners belong to one run, and stay behind.
         """
-        state = self._aligned()
-        archive = Archive(
-            {name: dataclasses.asdict(getattr(state, name)) for name in ("settings", "history")}
-        )
-        native.pack_outputs(state.outputs, archive)
-        store_attributes(self._own.sealed, archive)
+        file = model_pickles.packed(self._aligned(), self._own.sealed)
         rest = {
             name: value
             for name, value in self.__dict__.items()
             if name not in ("_own", "load", *OUTPUT_NAMES, *NAMES, *HISTORY)
         }
-        return {
-            "file": native.to_bytes(archive),
-            "attributes": rest | {"callbacks": (), "progress": None},
-        }
+        return {"file": file, "attributes": rest | {"callbacks": (), "progress": None}}
 
     def __setstate__(self, pickled: dict[str, Any]) -> None:
         if not pickled.keys() & {"file", "_settings"}:  # a stock model, under `patch_gensim`
             object.__setattr__(self, "__class__", conversion.STOCK[self._KIND])
             self.__dict__.update(pickled)
             return
-        sealed: Attributes = {}
-        if "_settings" in pickled:
-            settings, history, outputs, attributes = migrations.pickled_model(pickled)
-        else:
-            archive, attributes = native.from_bytes(pickled["file"]), pickled["attributes"]
-            settings, history = (
-                Settings(**archive.fields["settings"]),
-                History(**archive.fields["history"]),
-            )
-            outputs, sealed = native.unpack_outputs(archive), restore_attributes(archive, False)
+        settings, history, outputs, attributes, sealed = model_pickles.unpacked(pickled)
         self.__dict__.update(attributes)
         for keyed in attributes.get("wv"), attributes.get("dv"):
             if type(keyed) is gensim.models.KeyedVectors:

@@ -14,7 +14,7 @@ from ..arrays import Floats, Ints
 from ..corpus.encoded import EncodedCorpus
 from ..settings import Settings
 from ..simd.compiling import kernel
-from ..vocabulary.sampling import Noise
+from ..vocabulary.sampling import Noise, noise_shares
 from ..weights.compose import Parts
 from ..weights.state import ModelState
 from .tuning import REUSE, WINDOW_REUSE
@@ -102,6 +102,15 @@ class Job:
         )
         network, text = _network(state, indexes), Text(corpus.tokens, types)
         return cls(settings, corpus, network, _objective(state, indexes, noise), text)
+
+    @classmethod
+    def of_state(cls, state: ModelState, corpus: EncodedCorpus) -> "Job":
+        """`of`, where no model keeps an index and the noise. It looks at every word."""
+        words, counts = state.vocabulary.words, state.vocabulary.counts
+        index = dict(zip(words, range(len(words)), strict=True))
+        indexes = np.array([index.get(word, -1) for word in corpus.words], np.int64)
+        noise = Noise(noise_shares(counts, state.settings.ns_exponent))
+        return cls.of(state, corpus, indexes, noise)
 
     @cached_property
     def centres(self) -> Floats:
