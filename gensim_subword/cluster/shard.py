@@ -31,8 +31,8 @@ class Shard:
             outputs=(*tables[2:], *job.network.outputs[2:]),
         )
         # Merging undoes much of the targets' changes, but not what inputs had made of them.
-        seen = float(self._shards == 1)
-        self.backend = backend_for(dataclasses.replace(job, network=network, share_seen=seen))
+        job = dataclasses.replace(job, network=network, running_targets=self._shards == 1)
+        self.backend = backend_for(job)
         # A round is made of whole blocks, and should have some for every thread.
         average = len(corpus.tokens) * settings.epochs // (ROUNDS_A_SHARD * self._shards)
         longest = max(average // (_BLOCKS_A_THREAD * threads), SHORTEST_BLOCK)

@@ -24,11 +24,7 @@ class TaggedCorpus(EncodedCorpus):
 
     def ends(self) -> Ints:
         """The position of the token that ends each document."""
-        ends, at = [np.zeros(0, np.int64)], 0
-        for tokens in self.chunks():
-            ends.append(at + np.flatnonzero(tokens == 0))
-            at += len(tokens)
-        return np.concatenate(ends)
+        return np.cumsum(np.concatenate([np.zeros(0, np.int64), *self.lengths()]) + 1) - 1
 
 
 def numbered(corpus: EncodedCorpus) -> TaggedCorpus:

@@ -67,6 +67,14 @@ class EncodedCorpus:
             yield self.tokens[at : at + _TOKENS_A_CHUNK]
             self.release_pages()
 
+    def lengths(self) -> Iterator[Ints]:
+        """Of the sentences, some at a time."""
+        last_end = -1  # counted from the start of the chunk
+        for tokens in self.chunks():
+            ends = np.flatnonzero(tokens == 0)
+            yield np.diff(ends, prepend=last_end) - 1
+            last_end = ends.max(initial=last_end) - len(tokens)
+
     def release_pages(self) -> None:
         """Take what has been read out of resident memory. It comes back when it is read again."""
         if self.mapping is not None and hasattr(mmap, "MADV_DONTNEED"):

@@ -9,15 +9,17 @@ from ..corpus.token_lists import Sentences
 from ..training.backends import backend_for
 from ..training.draws import Block, drawn_blocks
 from ..training.job import Job
-from ..training.tuning import MINIBATCH
+from ..training.tuning import MINIBATCH, MINIBATCH_PUSH
 from ..vocabulary.ngrams import Ngrams
 
 
 class Trace(NamedTuple):
     blocks: list[Block]  # each has its kept `words`, and the draws for its `centres`
     max_uses: int  # occurrences of a word that shared one composed vector
+    span: int  # and any more that came this soon after the one before
     minibatch: int  # the most inputs of one update
-    share_seen: float  # by each input, of what those before it did to the targets
+    push: float  # and the most that they came to, each counted as alpha × the first's |x|²
+    running_targets: bool  # whether an input saw what those before it did to the targets
 
 
 def ngrams(words: Sequence[str], min_n: int, max_n: int) -> list[list[bytes]]:
@@ -54,4 +56,5 @@ def trace(model: Any, sentences: Sentences, max_uses: int | None = None) -> Trac
         backend.run(epoch, range(epoch.blocks))
     if model.bucket:
         model.wv.adjust_vectors()
-    return Trace(blocks, backend.schedule.max_uses, MINIBATCH, backend.job.share_seen)
+    job, uses = backend.job, backend.schedule.max_uses
+    return Trace(blocks, uses, job.objective.span, MINIBATCH, MINIBATCH_PUSH, job.running_targets)

@@ -16,13 +16,15 @@ from .workspace import FIRST_FREE_SLOT, Task, Workspace, hold, write_back
 
 
 @inlined
-def _link_occurrences(plan: Plan, size: int, max_uses: int, work: Workspace) -> None:
+def _link_occurrences(plan: Plan, size: int, max_uses: int, span: int, work: Workspace) -> None:
+    """Past `max_uses` too if they can meet in a window, where two vectors would mend one error."""
     keep_loops_rolled()
     for i in range(size):
         word = plan.words[i]
         before: int = min(i, np.int64(work.last_seen[word]))  # type: ignore[assignment]
+        has_room = (work.uses[before] < max_uses) | (i - before <= span)
         # `before` may be left from another block, and then it points at some other word.
-        shares = (before < i) & (plan.words[before] == word) & (work.uses[before] < max_uses)
+        shares = (before < i) & (plan.words[before] == word) & has_room
         work.earlier[i] = before if shares else -1
         work.uses[i] = 1 + shares * work.uses[before]
         work.releases[before] &= not shares
@@ -37,7 +39,7 @@ def train_block(task: Task, span: Span, max_uses: int) -> tuple[float, int]:
     keep_loops_rolled()
     for i in range(size):
         work.entries[i] = network.words[plan.words[i]]
-    _link_occurrences(plan, size, max_uses, work)
+    _link_occurrences(plan, size, max_uses, objective.span, work)
     needed_from = size
     for i in range(last - 1, first - 1, -1):
         work.needed_from[i] = needed_from

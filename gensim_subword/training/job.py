@@ -17,7 +17,7 @@ from ..simd.compiling import kernel
 from ..vocabulary.sampling import Noise, noise_shares
 from ..weights.compose import Parts
 from ..weights.state import ModelState
-from .tuning import REUSE, WINDOW_REUSE
+from .tuning import NEGATIVE_SETS, REUSE, WINDOW_REUSE
 
 # A word is `parts[start:stop]`. A gradient moves its vector by `gain` times itself, and `mass` is
 # its share in a CBOW context.
@@ -53,6 +53,7 @@ class Objective(NamedTuple):
     average_context: bool
     window: int
     shrink_windows: bool
+    span: int  # from end to end of a typical window
     negative: int
     negative_reuse: int  # centres that one set of negatives serves; a power of two
     indexes: Ints  # each word's place in the vocabulary
@@ -83,9 +84,10 @@ class Job:
     network: Network
     objective: Objective
     text: Text
+    context: float  # the words in a typical centre's window
     documents: Documents | None = None
     dbow_words: bool = False
-    share_seen: float = 1.0  # by each input, of what the inputs before it did to the targets
+    running_targets: bool = True  # whether an input sees what those before it did to the targets
 
     @classmethod
     def of(cls, state: ModelState, corpus: EncodedCorpus, indexes: Ints, noise: Noise) -> "Job":
@@ -101,7 +103,9 @@ class Job:
             state.vocabulary.keep[indexes] >> 1 if settings.sample else _EVERY_DRAW
         )
         network, text = _network(state, indexes), Text(corpus.tokens, types)
-        return cls(settings, corpus, network, _objective(state, indexes, noise), text)
+        context = _typical_context(settings, corpus)
+        objective = _objective(state, indexes, noise, context)
+        return cls(settings, corpus, network, objective, text, context)
 
     @classmethod
     def of_state(cls, state: ModelState, corpus: EncodedCorpus) -> "Job":
@@ -134,6 +138,10 @@ class Job:
         """Under the sum rule, a step moves a word by all its rows. Without n-grams it has one."""
         return self.settings.composition == "sum" and self.has_ngrams
 
+    @property
+    def relative_step(self) -> float:
+        return _relative_step(self.settings, self.context)
+
     @cached_property
     def most_targets(self) -> int:
         """Of any one centre."""
@@ -141,20 +149,30 @@ class Job:
         return (int(np.diff(starts).max()) if len(starts) > 1 else 0) + 1 + self.settings.negative
 
 
-def relative_step(settings: Settings) -> float:
+def _typical_context(settings: Settings, corpus: EncodedCorpus) -> float:
+    """Sentences bound it too: for shopping baskets, people give a window of thousands."""
+    widest = max(settings.window, 1) * (1 if settings.shrink_windows else 2)
+    if widest <= Settings.window:
+        return widest
+    pairs = sum((lengths * np.minimum(lengths - 1, widest)).sum() for lengths in corpus.lengths())
+    return max(float(pairs) / max(corpus.total_words, 1), Settings.window)
+
+
+def _relative_step(settings: Settings, context: float) -> float:
     """How far one centre moves a row, over how far it does in gensim's default skip-gram."""
-    reach = max(settings.window, 1) * (1 if settings.shrink_windows else 2)
-    return settings.alpha / Settings.alpha * (reach / Settings.window if settings.sg else 1 / 2)
+    return settings.alpha / Settings.alpha * (context / Settings.window if settings.sg else 1 / 2)
 
 
-def _negative_reuse(settings: Settings, subwords: bool) -> int:
+def _negative_reuse(settings: Settings, context: float, subwords: bool) -> int:
     """Reuse makes a negative's steps come in bursts, whose noise grows as the step squared.
 
     In skip-gram a whole window moves each target at once. In CBOW, one input does.
     """
+    if context > NEGATIVE_SETS:  # the windows that shared a set would have the same words
+        return 1
     # Under the sum rule, inputs see no running targets.
     running = settings.composition == "mean" or not subwords
-    windows = (WINDOW_REUSE if running else REUSE) / max(relative_step(settings), 1) ** 2
+    windows = (WINDOW_REUSE if running else REUSE) / max(_relative_step(settings, context), 1) ** 2
     reuse = windows if settings.sg else REUSE
     return 2 ** int(math.log2(max(reuse, 1)))
 
@@ -210,7 +228,7 @@ def _weigh_parts(
     return size
 
 
-def _objective(state: ModelState, indexes: Ints, noise: Noise) -> Objective:
+def _objective(state: ModelState, indexes: Ints, noise: Noise, context: float) -> Objective:
     settings, (syn1neg, _, tree), paths = state.settings, state.outputs, _NO_PATHS
     if settings.hs and tree is not None:
         tree, first_node = tree.paths_of(indexes), 0 if syn1neg is None else len(syn1neg)
@@ -222,9 +240,10 @@ def _objective(state: ModelState, indexes: Ints, noise: Noise) -> Objective:
         bool(settings.cbow_mean),
         settings.window,
         settings.shrink_windows and not settings.concatenates,
+        2 * min(settings.window, round(context)),
         settings.negative,
         # One tag meets every centre's negatives, so using a set again would only add to its noise.
-        _negative_reuse(settings, len(state.inputs.table.data) > 0)
+        _negative_reuse(settings, context, len(state.inputs.table.data) > 0)
         if state.documents is None
         else 1,
         indexes.astype(np.uint32),

@@ -7,9 +7,9 @@ from ..simd.addresses import load_scores, row_address
 from ..simd.compiling import inlined, keep_loops_rolled
 from ..simd.lanes import total, zero_scores
 from ..simd.prefetch_queue import fetch_next
-from ..simd.rows import Tables, target_addresses
+from ..simd.rows import Tables, squared_length, target_addresses
 from .plan import Plan
-from .tuning import MINIBATCH
+from .tuning import MINIBATCH, MINIBATCH_PUSH
 from .update import update
 from .workspace import CONTEXT, Minibatch, Task, Workspace, hold, write_back
 
@@ -34,6 +34,11 @@ def _skip_gram(held: Floats, outputs: Tables, plan: Plan, i: int, work: Workspac
     start, stop = plan.starts[i], plan.stops[i] - 1
     while start < stop:
         size = min(stop - start, MINIBATCH)
+        # Long vectors or steps need a smaller minibatch. Its first input stands for them all.
+        first = row_address(held, work.slots[np.uint64(start + (start >= i))])
+        push = plan.alphas[i] * squared_length(first, batch.width)
+        if size * push > MINIBATCH_PUSH:
+            size = max(int(MINIBATCH_PUSH / push), 1)
         for k in range(size):
             j = np.uint64(start + k + (start + k >= i))
             batch.inputs[k], batch.rates[k] = row_address(held, work.slots[j]), work.entries[j].gain

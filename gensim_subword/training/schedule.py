@@ -8,7 +8,7 @@ import numpy as np
 
 from ..settings import Settings
 from . import tuning
-from .job import Job, relative_step
+from .job import Job
 
 _PATH_LENGTH = 20  # about, in a large vocabulary's tree
 _NARROWEST_ROW = 64  # shorter rows cost no less, and their plan is as large
@@ -40,7 +40,7 @@ class Schedule:
     def for_hogwild(cls, job: Job) -> "Schedule":
         workers, step = max(job.settings.threads, 2), _sum_rule_step(job)
         span = _longest_block(job, workers)
-        uses = tuning.STALE_USES / (workers * max(relative_step(job.settings), 1) * step)
+        uses = tuning.STALE_USES / (workers * max(job.relative_step, 1) * step)
         uses = min(uses, tuning.REUSE / step**0.5) if span >= tuning.SHORTEST_BLOCK else 1
         return cls._of(job, max(span, tuning.SHORTEST_BLOCK), uses)
 
@@ -48,7 +48,7 @@ class Schedule:
     def for_rounds(cls, job: Job) -> "Schedule":
         """It must not depend on `workers`."""
         # CBOW gives each word of a window the whole gradient. In longer rounds its cosines fall.
-        step = max(relative_step(job.settings), 1) * (1 if job.settings.sg else 2)
+        step = max(job.relative_step, 1) * (1 if job.settings.sg else 2)
         longest = max(tuning.ROUND_BLOCK / step / _sum_rule_step(job) ** 1.5, tuning.SHORTEST_BLOCK)
         # Outputs are held back too, and blind changes to them lower the cosines. In a small corpus
         # that is felt, and short rounds cost little.
@@ -58,7 +58,7 @@ class Schedule:
     @classmethod
     def _of(cls, job: Job, length: float, uses: float) -> "Schedule":
         length = min(length, affordable_length(job.settings, job.corpus.longest_sentence))
-        settling = tuning.SETTLING_USES / relative_step(job.settings)
+        settling = tuning.SETTLING_USES / job.relative_step
         settling /= tuning.LONG_STEP if job.settings.hs else 1
         # Under the sum rule one use settles a word, so parallel changes come to their mean. And
         # its long steps need the learning rate to fall all the way, even in a small corpus.
@@ -99,7 +99,7 @@ def affordable_length(settings: Settings, longest_sentence: int) -> int:
 
 def _longest_block(job: Job, workers: int) -> float:
     """All the workers together hold as much as two do, and less if their steps are long."""
-    step = max(relative_step(job.settings), 1) * _sum_rule_step(job) ** 0.5
+    step = max(job.relative_step, 1) * _sum_rule_step(job) ** 0.5
     # Without n-grams, holding a rare word saves nothing and only takes memory.
     step *= tuning.LONG_STEP if job.settings.hs or not job.has_ngrams else 1
     return min(tuning.LONGEST_BLOCK * 2 / workers / step, _small_corpus_block(job, workers))

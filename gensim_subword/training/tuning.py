@@ -8,13 +8,14 @@ another, so they mend the same error twice, and too many of them overshoot.
 
 # The inputs of a minibatch are all scored against the same targets. More overshoot in wide windows.
 MINIBATCH = 10
+# Alike inputs x move a target's scores by up to alpha × Σ|x|² times their error, and an error falls
+# by at most a quarter of that. So up to this sum a minibatch cannot overshoot.
+MINIBATCH_PUSH = 4
 # Centres that one fetch of rows serves: a held word's, or a set of CBOW's negatives'. More saves
 # little, and at 32 the negatives cost two points on analogies.
 REUSE = 8
 # Windows that a set of negatives serves, with running targets. At 8 it costs a point on rare words.
 WINDOW_REUSE = 2
-# The highest learning rate at which inputs see all of the targets' running changes.
-RUNNING_ALPHA = 0.05
 # Sets of negatives in use at once, so that a context word meets a different one at each centre.
 NEGATIVE_SETS = 16
 # Ordinary steps that one counts as when it moves a word by all its rows, as under the sum rule, or

@@ -54,7 +54,7 @@ def _move(batch: Minibatch, size: int, targets: Targets, at: int, stop: int, bot
     """
     keep_loops_rolled()
     before, changes = load_each(targets, at, stop), zero_for_each_target()
-    if size > 1 and batch.share_seen == 1:
+    if size > 1 and batch.running:
         running = before
         for i in range(size):
             vector, errors = load(batch.inputs[i], at), for_each_target(batch.errors, i)
@@ -62,12 +62,10 @@ def _move(batch: Minibatch, size: int, targets: Targets, at: int, stop: int, bot
             store(batch.inputs[i], at, multiply_add(batch.rates[i], gradient, vector))
             running = multiply_add(errors, vector, running)
         changes = multiply_add(-1.0, before, running)
-    else:  # the same for any share of the changes, which takes one more sum
+    else:  # each input meets the targets as they were
         for i in range(size):
             vector, errors = load(batch.inputs[i], at), for_each_target(batch.errors, i)
             gradient = weighted_sum(errors, before)
-            if i and batch.share_seen:
-                gradient = multiply_add(batch.share_seen, weighted_sum(errors, changes), gradient)
             store(batch.inputs[i], at, multiply_add(batch.rates[i], gradient, vector))
             changes = multiply_add(errors, vector, changes)
     if both:

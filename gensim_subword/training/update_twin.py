@@ -18,14 +18,14 @@ def update(
     rows: Ints,
     labels: Floats,
     alpha: float,
-    share_seen: float = 1.0,
+    running: bool = True,
 ) -> float:
     """Train `inputs` and `outputs[rows]` in place. Either may list one vector twice."""
     old_inputs, old_targets = np.array(inputs), outputs[rows]
     errors = alpha * labels / (1 + np.exp(old_inputs @ old_targets.T * labels))
     changes = np.zeros_like(old_targets)
     for vector, rate, error in zip(inputs, rates, errors, strict=True):
-        gradient = error @ (old_targets + share_seen * changes)
+        gradient = error @ (old_targets + running * changes)
         changes += np.outer(error, vector)
         vector += rate * gradient
     np.add.at(outputs, rows, changes)

@@ -26,7 +26,7 @@ class Minibatch(NamedTuple):
     rates: Floats  # each input moves by this many times its gradient
     errors: Floats  # for each input and each target
     width: int
-    share_seen: np.float32  # of the changes that earlier inputs made to the targets
+    running: bool  # whether an input meets the targets as the inputs before it left them
     queue: Ints  # of rows to prefetch along the way
 
 
@@ -77,7 +77,7 @@ def new_task(job: Job, block_length: int) -> Task:
             rates=np.zeros(MINIBATCH + CACHE_LINE, np.float32),
             errors=aligned_zeros(MINIBATCH, SCORE_LANES),
             width=network.output_width,
-            share_seen=np.float32(job.share_seen),
+            running=job.running_targets,
             queue=new_queue(network.width),
         ),
     )

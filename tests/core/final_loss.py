@@ -3,7 +3,10 @@
 from gensim_subword import Word2Vec
 
 
-def final_loss(corpus, **settings):
-    model = Word2Vec(corpus_file=corpus, sg=1, **settings)
-    model.train(corpus_file=corpus, epochs=1, start_alpha=1e-9, end_alpha=1e-9)
+def loss_on(model, **corpus):
+    model.train(**corpus, epochs=1, start_alpha=1e-9, end_alpha=1e-9)
     return model.epoch_losses[-1]
+
+
+def final_loss(corpus, **settings):
+    return loss_on(Word2Vec(corpus_file=corpus, sg=1, **settings), corpus_file=corpus)

@@ -3,7 +3,7 @@
 import dataclasses
 
 import pytest
-from core.final_loss import final_loss
+from core.final_loss import final_loss, loss_on
 from gensim.test.utils import datapath
 
 from gensim_subword import FastText
@@ -22,7 +22,9 @@ def long_blocks(monkeypatch):
 @pytest.mark.parametrize(
     "sharing", [{}, {"bucket": 30}, {"min_n": 1, "max_n": 2}, {"composition": "sum"}], ids=str
 )
-def test_words_that_share_many_rows_do_not_overshoot(lee, sharing, reproducible, monkeypatch):
+def test_words_that_share_many_rows_do_not_overshoot(
+    lee, sharing, reproducible, long_blocks, monkeypatch
+):
     settings = {"sg": 1, "vector_size": 16, "workers": 1, "epochs": 1, **sharing}
     held = FastText(lee * 3, reproducible=reproducible, **settings)
     choose = Schedule.for_hogwild
@@ -30,8 +32,9 @@ def test_words_that_share_many_rows_do_not_overshoot(lee, sharing, reproducible,
         Schedule, "for_hogwild", lambda *a: dataclasses.replace(choose(*a), max_uses=1)
     )
     plain = FastText(lee * 3, **settings)
-    # Overshooting multiplies the cost. Short blocks alone add a little, as they reuse no negatives.
-    assert held.epoch_losses[0] == pytest.approx(plain.epoch_losses[0], rel=0.1)
+    assert held.epoch_losses[0] < 4.2  # the cost of guessing, which overshooting multiplies
+    losses = [loss_on(model, corpus_iterable=lee) for model in (held, plain)]
+    assert losses[0] == pytest.approx(losses[1], rel=0.05)
 
 
 @pytest.mark.slow
@@ -89,7 +92,7 @@ def test_reused_negatives_leave_as_good_a_model_as_fresh_ones(push, long_blocks,
 def test_a_step_size_gives_a_usable_model_or_an_error(lee_file):
     """Between the two there were finite weights, with a loss of thousands."""
     losses, errors = [], 0
-    for hundredths in range(28, 42):
+    for hundredths in range(36, 50):
         try:
             model = FastText(
                 corpus_file=lee_file, sg=1, alpha=hundredths / 100, epochs=1, workers=1

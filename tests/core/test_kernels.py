@@ -51,10 +51,10 @@ def test_the_twins_step_is_the_costs_gradient():
         )
         slope[at] = (up - down) / 2e-6
     # The running targets add a term in alpha squared, which a short step does not feel.
-    for seen, alpha in (0, 0.1), (1, 1e-7):
-        moved = weights.copy()
-        update_twin.update(list(moved[:3]), [1, 1, 1], moved[3:], np.arange(6), labels, alpha, seen)
-        np.testing.assert_allclose((weights - moved) / alpha, slope, atol=1e-5 if seen else 1e-7)
+    for running, alpha, error in (False, 0.1, 1e-7), (True, 1e-7, 1e-5):
+        moved, targets = weights.copy(), (np.arange(6), labels)
+        update_twin.update(list(moved[:3]), [1, 1, 1], moved[3:], *targets, alpha, running)
+        np.testing.assert_allclose((weights - moved) / alpha, slope, atol=error)
 
 
 def test_each_input_meets_the_target_that_the_one_before_left():
@@ -79,6 +79,16 @@ def short_holds(monkeypatch):
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
 def test_free_running_kernel_follows_the_twin(lee, mode, shape, short_holds):
     model, sentences, follower = started(lee, **(mode | shape))
+    follower.bound_loads(tuning.STALE_USES, blocks=2, uses=3)
+    assert_followed(model, sentences, follower, follower.train_freely(max_uses=3))
+
+
+def test_long_vectors_make_smaller_minibatches(lee, short_holds):
+    model, sentences, _ = started(lee, sg=1)
+    model.wv.vectors_vocab[:] += np.random.default_rng(1).uniform(-30, 30, model.wv.vectors.shape)
+    model.wv.adjust_vectors()
+    assert np.median(np.linalg.norm(model.wv.vectors, axis=1)) > 4
+    follower = twin.Twin(model, sentences)
     follower.bound_loads(tuning.STALE_USES, blocks=2, uses=3)
     assert_followed(model, sentences, follower, follower.train_freely(max_uses=3))
 

@@ -6,13 +6,12 @@ import numpy as np
 from gensim.models.fasttext import compute_ngrams_bytes, ft_hash_bytes
 
 from gensim_subword.training import draws, update_twin
-from gensim_subword.training.job import relative_step
-from gensim_subword.training.tuning import LONG_STEP, MINIBATCH
+from gensim_subword.training.tuning import LONG_STEP, MINIBATCH, MINIBATCH_PUSH
 
 
-def step(vectors, gains, outputs, group, alpha, seen=1):
+def step(vectors, gains, outputs, group, alpha, running=True):
     rows, labels = (np.array(column) for column in zip(*group, strict=True))
-    return update_twin.update(vectors, gains, outputs, rows, labels, alpha, seen)
+    return update_twin.update(vectors, gains, outputs, rows, labels, alpha, running)
 
 
 def outputs_of(model):
@@ -59,9 +58,10 @@ class Twin:
     def bound_loads(self, limit, blocks, uses):
         """A bucket's load, as docs/training.md states it. Buckets with the same owners are one."""
         job, loads, owners = self.backend.job, np.zeros(len(self.inputs)), {}
-        step = relative_step(job.settings)
+        step = job.relative_step
         share = min(self.backend.schedule.block_length / len(job.corpus.tokens), 1)
-        held, cap = np.minimum(job.centres * share, uses), limit
+        run = np.expm1(job.centres / len(job.corpus.tokens) * (2 * self.model.window + 1))
+        held, cap = np.minimum(job.centres * share, uses + run), limit
         if self.model.composition == "sum":
             held *= [min(LONG_STEP / self.gain(word), 1) for word in job.objective.indexes]
         for word, times_held in zip(job.objective.indexes, held, strict=True):
@@ -94,18 +94,16 @@ class Twin:
         places = [j for j in range(centre.start, centre.stop) if j != centre.place]
         vectors, gains = [held[j] for j in places], [self.gain(block.words[j]) for j in places]
         if self.model.sg or not places:
-            return sum(
-                step(
-                    vectors[at : at + MINIBATCH],
-                    gains[at : at + MINIBATCH],
-                    outputs,
-                    group,
-                    centre.alpha,
-                    self.backend.job.share_seen,
-                )
-                for at in range(0, len(places), MINIBATCH)
-                for group in centre.groups
-            )
+            loss, running = 0.0, self.backend.job.running_targets
+            while vectors:
+                room = MINIBATCH_PUSH / (centre.alpha * vectors[0] @ vectors[0])
+                size = int(np.clip(room, 1, MINIBATCH))
+                for group in centre.groups:
+                    loss += step(
+                        vectors[:size], gains[:size], outputs, group, centre.alpha, running
+                    )
+                vectors, gains = vectors[size:], gains[size:]
+            return loss
         masses = np.array([self.mass(block.words[j]) for j in places])
         context = masses @ vectors / (masses.sum() if self.model.cbow_mean else 1)
         before, share = context.copy(), 1 if self.model.cbow_mean else 1 / masses.sum()
@@ -120,11 +118,15 @@ class Twin:
         return sum(self.train_block(block, max_uses) for block in self.blocks())
 
     def train_block(self, block, max_uses):
-        seen, holds = {}, {}
+        latest, waiting, active, held, loss = {}, [], [], {}, 0.0
         for place, word in enumerate(block.words):
-            seen[word] = seen.get(word, -1) + 1
-            holds.setdefault((word, seen[word] // max_uses), []).append(place)
-        waiting, active, held, loss = sorted(holds.values()), [], {}, 0.0
+            hold = latest.get(word)
+            if not hold or (
+                len(hold) >= max_uses and place - hold[-1] > self.backend.job.objective.span
+            ):
+                waiting.append(hold := [])
+            hold.append(place)
+            latest[word] = hold
         for i, centre in enumerate(block.centres):
             needed = min(
                 (later.start for later in block.centres[i + 1 :]), default=len(block.words)

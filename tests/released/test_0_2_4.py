@@ -3,6 +3,7 @@
 import json
 import pickle
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from released.samples import NGRAMS, TEXTS, answers, write_corpus
 from gensim_subword import FastText, TextEncoder, load
 from gensim_subword.cli.main import run
 from gensim_subword.formats.checkpoint import Checkpoint
-from gensim_subword.training import job, tuning
+from gensim_subword.training import job
 
 FOLDER = Path(__file__).with_name("0.2.4")
 ANSWERS = json.loads((FOLDER / "answers.json").read_text())
@@ -77,15 +78,20 @@ def test_an_index_of_gensims_that_holds_our_vectors():
 
 
 def test_a_checkpoint_resumes_to_that_versions_result(tmp_path, monkeypatch):
-    """Given that version's rule, which had no running targets and divided by every row."""
-    weigh = job._weigh_parts
+    """Given that version's rule, with no running targets, no span, and every row in the divisor."""
+    weigh, make = job._weigh_parts, job.Job.of
     monkeypatch.setattr(
         job,
         "_weigh_parts",
         lambda own, *rest: weigh(own._replace(divisors=own.divisors + 1), *rest),
     )
     monkeypatch.setattr(job, "WINDOW_REUSE", 8)
-    monkeypatch.setattr(tuning, "RUNNING_ALPHA", 0)
+
+    def as_it_was(*arguments):
+        made = make(*arguments)
+        return replace(made, objective=made.objective._replace(span=0), running_targets=False)
+
+    monkeypatch.setattr(job.Job, "of", as_it_was)
     monkeypatch.chdir(tmp_path)
     write_corpus("corpus", 3000)
     assert len(load(shutil.copy(FOLDER / "train.checkpoint", "checkpoint")).epoch_losses) == 1

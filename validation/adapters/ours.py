@@ -61,7 +61,13 @@ class GensimSubword(DropIn):
         trace = inspection.trace(model, sentences, _HELD_USES)
         blocks = _blocks(trace, first_node=len(model.wv) if model.negative else 0)
         steps = held_schedule.HeldSchedule(
-            blocks, settings, trace.max_uses, trace.minibatch, trace.share_seen
+            blocks,
+            settings,
+            trace.max_uses,
+            trace.span,
+            trace.minibatch,
+            trace.push,
+            trace.running_targets,
         )
         return Replay(start, built.weights(), steps)
 

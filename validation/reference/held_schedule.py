@@ -12,10 +12,10 @@ from .update import Input, Target, Trainer
 DESCRIPTION = (
     "The context words are the inputs and the centre word is the target. A window shares its "
     "negatives, and a set of them serves several windows. An input meets the targets as "
-    "the inputs before it left them. Up to ten inputs are scored against six targets at "
-    "once. A word's vector is composed once for several occurrences, and its change is written "
-    "back after the last. Blocks are taken from several places in the corpus in turn. The sigmoid "
-    "is exact."
+    "the inputs before it left them. Up to ten inputs, or fewer long ones, are scored against six "
+    "targets at once. A word's vector is composed once for several occurrences, and its change is "
+    "written back after the last. Blocks are taken from several places in the corpus in turn. The "
+    "sigmoid is exact."
 )
 
 
@@ -34,8 +34,10 @@ class HeldSchedule:
     blocks: Sequence[tuple[list[int], list[Centre]]]  # the kept words, margins included
     settings: Settings
     max_uses: int  # occurrences that share one held vector
+    span: int  # more do, while each comes this soon after the one before
     max_inputs: int
-    seen: float  # by each input, of what those before it did to the targets
+    max_push: float  # of a step's inputs, each counted as alpha times the first's squared length
+    running: bool  # whether an input sees what those before it did to the targets
 
     def __call__(self, trainer: Trainer) -> None:
         for words, centres in self.blocks:
@@ -71,12 +73,14 @@ class HeldSchedule:
 
     def _holds(self, words: list[int]) -> list[int]:
         """For each occurrence, the place of the one whose vector it shares."""
-        places: dict[int, list[int]] = {}
+        sharing: dict[int, list[int]] = {}
         holds = []
         for place, word in enumerate(words):
-            seen = places.setdefault(word, [])
-            seen.append(place)
-            holds.append(seen[(len(seen) - 1) // self.max_uses * self.max_uses])
+            group = sharing.setdefault(word, [])
+            if len(group) >= self.max_uses and place - group[-1] > self.span:
+                group.clear()
+            group.append(place)
+            holds.append(group[0])
         return holds
 
     def _check_draws(self, centre: Centre, word: int) -> None:
@@ -92,10 +96,13 @@ class HeldSchedule:
             raise ValueError(f"the draws for word {word} do not fit the settings: {centre}")
 
     def _skip_gram(self, trainer: Trainer, inputs: list[Input], centre: Centre) -> None:
-        for start in range(0, len(inputs), self.max_inputs):
+        while inputs:
+            push = centre.alpha * float(inputs[0].vector @ inputs[0].vector)
+            sizes = range(1, self.max_inputs + 1)
+            size = max((n for n in sizes if n * push <= self.max_push), default=1)
+            batch, inputs = inputs[:size], inputs[size:]
             for targets in centre.steps:
-                batch = inputs[start : start + self.max_inputs]
-                trainer.step(batch, targets, centre.alpha, self.seen)
+                trainer.step(batch, targets, centre.alpha, self.running)
 
     def _cbow(self, trainer: Trainer, words: list[Input], rows: list[int], centre: Centre) -> None:
         total = np.array(rows) @ np.array([word.vector for word in words])

@@ -71,11 +71,11 @@ class Trainer:
         return 1 + sum(times**2 for times in Counter(self.buckets[word]).values())
 
     def step(
-        self, inputs: Sequence[Input], targets: Sequence[Target], alpha: float, seen: float = 1.0
+        self, inputs: Sequence[Input], targets: Sequence[Target], alpha: float, running: bool = True
     ) -> None:
         """Score every input against every target. Then each input and the targets move in turn.
 
-        An input sees the share `seen` of what the inputs before it have done to the targets.
+        If `running`, an input sees what the inputs before it have done to the targets.
         """
         outputs = np.array([self._tables[table][row] for table, row, _ in targets])
         scores = np.array([each.vector for each in inputs]) @ outputs.T
@@ -83,7 +83,7 @@ class Trainer:
         changes, target_slack = np.zeros_like(outputs), 0.0
         input_slack = alpha * float(np.linalg.norm(outputs, axis=1).sum())
         for each, error in zip(inputs, errors, strict=True):
-            gradient = error @ (outputs + seen * changes)
+            gradient = error @ (outputs + running * changes)
             changes += error[:, None] * each.vector
             target_slack += alpha * float(each.vector @ each.vector) ** 0.5
             each.push(gradient, input_slack)
