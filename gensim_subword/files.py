@@ -74,9 +74,10 @@ def local_path(path: PathLike) -> Path:
 
 
 def is_replaceable(path: PathLike) -> bool:
-    """Not an address, nor an empty file, which needs no protecting and may be held open."""
+    """Not an address, a pipe, or an empty file, which needs no protecting and may be held open."""
     target = local_path(path)
-    return not _is_remote(path) and not (target.is_file() and not target.stat().st_size)
+    is_empty = target.exists() and not target.is_dir() and not target.stat().st_size
+    return not _is_remote(path) and not is_empty
 
 
 def _is_remote(path: PathLike) -> bool:

@@ -1,9 +1,10 @@
 """`gensim-subword run`: a program that cannot be edited, with gensim patched."""
 
+import builtins
+import io
 import pkgutil
 import runpy
 import sys
-import traceback
 from pathlib import Path
 from types import ModuleType
 
@@ -30,6 +31,7 @@ def command(is_module: bool, program: str, arguments: tuple[str, ...]) -> None:
     sys.path[0] = str(Path.cwd() if is_module else Path(program).resolve().parent)
     # As in python, it stays `__main__` for threads and exit handlers, which may pickle its classes.
     main = sys.modules["__main__"] = ModuleType("__main__")
+    vars(main)["__builtins__"] = builtins
     try:
         if is_module:
             _run_as_main(program)
@@ -38,7 +40,9 @@ def command(is_module: bool, program: str, arguments: tuple[str, ...]) -> None:
             _run_as_main("__main__", alter_argv=False)
         else:
             main.__file__ = str(Path(program).absolute())
-            exec(compile(Path(program).read_bytes(), main.__file__, "exec"), vars(main))
+            text = Path(program).read_bytes()
+            code = pkgutil.read_code(io.BytesIO(text)) or compile(text, main.__file__, "exec")
+            exec(code, vars(main))
     except (Exception, KeyboardInterrupt) as error:  # the program's own, so not cut to one line
-        traceback.print_exc()
+        sys.excepthook(type(error), error, error.__traceback__)
         sys.exit(130 if isinstance(error, KeyboardInterrupt) else 1)

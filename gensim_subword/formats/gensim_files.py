@@ -59,7 +59,7 @@ def read_safely(source: Source, options: Options) -> Any:
         raise source.damaged(repr(error)) from error
     if not conversion.is_gensims(found):
         raise _needs_trust(source, f"a {type(found).__name__}")
-    if vars(found).keys() == {"file"}:
+    if "file" in vars(found) and "vector_size" not in vars(found):
         raise _needs_trust(source, "a model of this package")
     for each in builder.instances:
         for name in vars(each).pop("__scipys", ()):  # each is in a pickle of its own

@@ -83,6 +83,7 @@ class Builder:
         self.instances: list[Any] = []
         self._classes, self._others = classes, {**_RECORDS, **others}
         self._built: dict[int, Any] = {}
+        self._begun: set[int] = set()
 
     def load(self, file: IO[bytes]) -> Any:
         return self._build(_Unpickler(file, encoding="latin1").load())
@@ -91,7 +92,13 @@ class Builder:
         if type(noted) in _ATOMS:
             return noted
         if id(noted) not in self._built:
-            self._built[id(noted)] = self._build_new(noted)
+            if id(noted) in self._begun:
+                raise Unbuilt("a value that holds itself")
+            self._begun.add(id(noted))
+            try:
+                self._built[id(noted)] = self._build_new(noted)
+            finally:
+                self._begun.remove(id(noted))
         return self._built[id(noted)]
 
     def _each(self, values: Any) -> Any:

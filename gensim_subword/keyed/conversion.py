@@ -42,7 +42,7 @@ OF_MODELS = {
     *(*NAMES, *HISTORY, "wv", "dv", "syn1neg", "syn1", "cum_table", "layer1_size", "random"),
     *("callbacks", "progress", "hashfxn", "load", "load_fasttext_format", "word_ngrams"),
     "dbow_words",
-}
+} - {"tokenizer"}  # ours is a setting that `vars(model)` does not show
 
 
 def _keeper(lazy: bool) -> Callable[[Rows], Any]:

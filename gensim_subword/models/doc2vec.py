@@ -156,7 +156,7 @@ class Doc2Vec(Word2Vec, gensim.models.Doc2Vec):
     ) -> Floats:
         """The vector of a new text: always the same one, and zero if no word of it is of use."""
         short = type(doc_words) is list and len(doc_words) <= ShortInference.LONGEST
-        if short and not self._own.settings.bucket and self._own.settings.tokenizer != "trigrams":
+        if short and not self._settings.bucket and self._settings.tokenizer != "trigrams":
             settings = self._inference_settings(alpha=alpha, min_alpha=min_alpha, epochs=epochs)
             indexes = alignment.indexes_of(self.wv, with_phrases(self.wv, doc_words))
             if inference := self._short_inference():
@@ -166,7 +166,7 @@ class Doc2Vec(Word2Vec, gensim.models.Doc2Vec):
         return self.infer_vectors([doc_words], alpha, min_alpha, epochs)[0]
 
     def _inference_settings(self, **given: Any) -> Settings:
-        settings = self._own.settings
+        settings = self._settings
         if settings.min_alpha < 0:  # as a loop that lowers it by hand may leave it
             settings = settings.replace(min_alpha=0.0)
         settings = settings.given(**given)
@@ -178,9 +178,7 @@ class Doc2Vec(Word2Vec, gensim.models.Doc2Vec):
         if not has_history and is_untrained(self._view()):
             raise RuntimeError("the model is untrained, so it cannot infer; call train() first")
         from_0_2_4 = has_history and not rate  # it goes on giving each text the same vector
-        return Inference(
-            rate or usual_tag_rate(self._own.settings), self._padding(), not from_0_2_4
-        )
+        return Inference(rate or usual_tag_rate(self._settings), self._padding(), not from_0_2_4)
 
     def _checked_tag_rate(self) -> float | None:
         return self.tag_rate and real_number("tag_rate", self.tag_rate, 0, 1000)
@@ -194,15 +192,16 @@ class Doc2Vec(Word2Vec, gensim.models.Doc2Vec):
 
         def sources() -> tuple[Any, ...]:
             words, outputs = alignment.row_words(wv), own.outputs
-            return own.settings, self.tag_rate, words, outputs.noise, outputs.tree, *tables()
+            return self.tag_rate, words, outputs.noise, outputs.tree, *tables()
 
         kept, inference = own.inference or ((), None)
-        if not kept or not all(map(operator.is_, kept, sources())):
+        same_arrays = all(map(operator.is_, kept, sources()))
+        if not (inference and same_arrays and inference.fits(self._settings)):
             own.inference, how, state = None, self._inference(), self._view()
             read = state.inputs.own, state.vocabulary.keep, *state.outputs[:2]
             if not all(map(operator.is_, read, tables())):
                 return None  # it would read a converted copy, and miss later writes
-            inference = ShortInference(state, self._noise(state), how)
+            inference = ShortInference(state, self._noise(), how)
             own.inference = sources(), inference
         return inference
 
@@ -220,9 +219,9 @@ class Doc2Vec(Word2Vec, gensim.models.Doc2Vec):
         texts = as_texts(documents)
         vectors = np.empty((len(texts), settings.vector_size), np.float32)
         for at in range(0, len(texts), _TEXTS_A_BATCH):
-            corpus = known_words(self.wv, texts[at : at + _TEXTS_A_BATCH], self.tokenizer)
+            corpus = known_words(self.wv, texts[at : at + _TEXTS_A_BATCH], self._settings.tokenizer)
             indexes, state = alignment.indexes_of(self.wv, corpus.words), self._view()
-            job = Job.of(replace(state, settings=settings), corpus, indexes, self._noise(state))
+            job = Job.of(replace(state, settings=settings), corpus, indexes, self._noise())
             vectors[at : at + _TEXTS_A_BATCH] = infer(job, how)
         return vectors
 
@@ -255,14 +254,20 @@ class Doc2Vec(Word2Vec, gensim.models.Doc2Vec):
         tables.set_locks(self.dv, Locks.none())
 
     def _attributes(self) -> Attributes:
-        return super()._attributes() | states.attributes_of(self.dv, "dv")
+        return super()._attributes() | states.attributes_of(self._dv_if_kept(), "dv")
+
+    def _dv_if_kept(self) -> gensim.models.KeyedVectors:
+        """Or an empty one. Programs that only infer drop `dv`, or its vectors, to save memory."""
+        dv = vars(self).get("dv")
+        dropped = dv is None or (len(dv) and (dv.vectors is None or not np.size(dv.vectors)))
+        return KeyedVectors(self.vector_size) if dropped else dv
 
     def _documents(self) -> DocumentRows:
-        alignment.indexes_of(self.dv, [])
-        return states.documents_of(self.dv, self.dbow_words)
+        alignment.indexes_of(dv := self._dv_if_kept(), [])
+        return states.documents_of(dv, self.dbow_words)
 
     def _aligned(self) -> ModelState:
-        alignment.align(self.dv)
+        alignment.align(self._dv_if_kept())
         return super()._aligned()
 
     def _take(self, state: ModelState) -> None:
@@ -278,15 +283,15 @@ class Doc2Vec(Word2Vec, gensim.models.Doc2Vec):
 
     def _encode(self, sentences: Any, files: Any, *reading: Any) -> EncodedCorpus:
         if sentences is not None:
-            corpus = encode_documents(sentences, self.tokenizer, *reading)
+            corpus = encode_documents(sentences, self._settings.tokenizer, *reading)
         elif isinstance(files, str | os.PathLike | Records):
             on_read, sieve = reading
             corpus = numbered(
-                encode_files(files, self.encoding, self.tokenizer, on_read, sieve, True)
+                encode_files(files, self.encoding, self._settings.tokenizer, on_read, sieve, True)
             )
         else:
             raise TypeError("corpus_file must be one file: its line numbers become the tags")
-        check_room_for_tags(self.dv, corpus.tags)
+        check_room_for_tags(self._dv_if_kept(), corpus.tags)
         return corpus
 
     def _note_corpus(self, corpus: EncodedCorpus) -> None:
@@ -294,11 +299,6 @@ class Doc2Vec(Word2Vec, gensim.models.Doc2Vec):
         rows = self._rows_of_tags(corpus)
         assert isinstance(corpus, TaggedCorpus)
         count_tags(self.dv, corpus, rows)
-        if share_tags(rows, corpus.tag_starts) and is_untrained(state := self._view()):
-            # gensim's start. Beside a label, a document's own tag would learn mostly our noise.
-            for table in state.outputs[:2]:
-                if table is not None:
-                    table[:] = 0
 
     def reset_from(self, other_model: Any) -> None:
         """Take another model's words and tags, with new weights."""
@@ -309,14 +309,24 @@ class Doc2Vec(Word2Vec, gensim.models.Doc2Vec):
     def _rows_of_tags(self, corpus: EncodedCorpus) -> Ints:
         if not isinstance(corpus, TaggedCorpus):
             raise TypeError("this corpus has no tags; read it with a Doc2Vec's read_corpus()")
+        if self._dv_if_kept() is not vars(self).get("dv"):
+            raise ValueError("dv's vectors were dropped; to train, assign a new KeyedVectors to dv")
+        if corpus.from_file and len(self.dv) == corpus.sentences and 0 not in self.dv.key_to_index:
+            return np.arange(corpus.sentences)  # as in gensim, line i trains the i-th named row
         return rows_of_tags(self.dv, corpus.tags, self.seed)
 
     def _job(self, state: ModelState, corpus: EncodedCorpus, indexes: Ints) -> Job:
         if self.reproducible:
             raise NotImplementedError("Doc2Vec repeats itself only with workers=1")
-        self.dv.vectors = trainable(self.dv.vectors)
         rows = self._rows_of_tags(corpus)
+        self.dv.vectors = trainable(self.dv.vectors)
         assert isinstance(corpus, TaggedCorpus)
+        is_new = not self.epoch_losses and not self.train_count
+        if is_new and share_tags(rows, corpus.tag_starts) and is_untrained(state):
+            # gensim's start. Beside a label, a document's own tag would learn mostly our noise.
+            for table in state.outputs[:2]:
+                if table is not None:
+                    table[:] = 0
         rate = self._checked_tag_rate() or choose_tag_rate(state.settings, rows, corpus.tag_starts)
         self.tag_rate, job = rate, super()._job(state, corpus, indexes)
         return with_documents(job, self._documents(), rows, rate, self._padding())
@@ -325,7 +335,7 @@ class Doc2Vec(Word2Vec, gensim.models.Doc2Vec):
         return bool(self.dbow_words) if self.sg else not self.dm_concat
 
     def _padding(self) -> Padding | None:
-        if not self._own.settings.concatenates:
+        if not self._settings.concatenates:
             return None
         if NULL_WORD not in self.wv.key_to_index:
             raise ValueError("dm_concat=1 needs the null word in wv; call add_null_word()")

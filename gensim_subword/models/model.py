@@ -6,6 +6,7 @@ import itertools
 import logging
 import operator
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -20,6 +21,7 @@ from ..corpus.records import TextSource, can_reread
 from ..corpus.segmentation import check_segmented
 from ..corpus.text_files import encode_files
 from ..corpus.token_lists import Sentences, encode_sentences
+from ..corpus.tokenizers import TOKENIZERS
 from ..files import BinaryFile, PathLike
 from ..formats import model_pickles, native, registry
 from ..formats.attributes import split_sealed
@@ -58,7 +60,9 @@ logger = logging.getLogger(__name__)
 Self = TypeVar("Self", bound="Model")
 Corpus = Sentences | EncodedCorpus | None
 
-_VALUES_OF_SETTINGS = operator.attrgetter(*NAMES)
+# Programs look through `vars(model)`, and write to it. Many keep a `tokenizer` of their own there.
+_SHOWN = tuple(name for name in NAMES if name != "tokenizer")
+_OF_SETTINGS, _OF_VARS = operator.attrgetter(*_SHOWN), operator.itemgetter(*_SHOWN)
 _VOCABULARY_STEPS = (
     *("scan_vocab", "prepare_vocab", "create_binary_tree", "make_cum_table"),
     *("prepare_weights", "init_weights", "update_weights"),
@@ -70,6 +74,7 @@ class _Private:
     """All that a model has besides gensim's attributes, under one name."""
 
     settings: Settings
+    shown: tuple[Any, ...] = ()  # the settings, as they were put in `vars(model)`
     outputs: Outputs = dataclasses.field(default_factory=Outputs)
     sealed: Attributes = dataclasses.field(default_factory=dict)
     # What `build_vocab` read from a corpus that may be readable only once, until `train` takes it.
@@ -132,9 +137,7 @@ class Model(gensim.models.Word2Vec):
         self, sentences: Corpus, files: Any, trim_rule: TrimRule | None, store: Checkpoint | None
     ) -> None:
         if not self._overrides("build_vocab", "train", *_VOCABULARY_STEPS):
-            corpus = self._build_vocab(
-                sentences, files, self._own.settings, False, trim_rule, False
-            )
+            corpus = self._build_vocab(sentences, files, self._settings, False, trim_rule, False)
             if not can_change(sentences, bool(self.callbacks)):
                 sentences, files = corpus, None
             self._train(sentences, files, self.callbacks, store)
@@ -161,12 +164,14 @@ class Model(gensim.models.Word2Vec):
             return self.random
         if name != "_own" and name in self._own.sealed.get("model", ()):
             raise AttributeError(f"{name} was saved as a pickle; load with allow_pickle=True")
+        if name == "tokenizer":
+            return self._own.settings.tokenizer
         raise AttributeError(f"this {type(self).__name__} has no attribute {name!r}")
 
     def __setattr__(self, name: str, value: Any) -> None:
         if "_own" not in self.__dict__:  # a subclass, before it calls our constructor
             super().__setattr__(name, value)
-        elif name in NAMES:
+        elif name in _SHOWN or (name == "tokenizer" and self._means_our_tokenizer(value)):
             self._change_setting(name, value)
         else:
             if name in OUTPUT_NAMES:
@@ -176,6 +181,10 @@ class Model(gensim.models.Word2Vec):
             if name == "wv" and isinstance(value, gensim.models.KeyedVectors):
                 self._fit_settings()
 
+    def _means_our_tokenizer(self, value: Any) -> bool:
+        named = value is None or (isinstance(value, str) and value in TOKENIZERS)
+        return named and "tokenizer" not in self.__dict__
+
     def __repr__(self) -> str:
         details = f"vocab={len(self.wv)}, vector_size={self.vector_size}, alpha={self.alpha}"
         return f"{type(self).__name__}<{details}>"
@@ -184,12 +193,22 @@ class Model(gensim.models.Word2Vec):
         return repr(self)
 
     def _fit_settings(self) -> None:
-        self._set_settings(states.fitted(self._own.settings, tables.ngram_table_of(self.wv)))
+        self._set_settings(states.fitted(self._settings, tables.ngram_table_of(self.wv)))
+
+    @property
+    def _settings(self) -> Settings:
+        """With any that a program has written straight into `vars(model)`."""
+        own = self._own
+        if (found := _OF_VARS(self.__dict__)) != (shown := own.shown):
+            self._set_settings(own.settings)
+            for name, old, new in zip(_SHOWN, shown, found, strict=True):
+                if new != old:
+                    self._change_setting(name, new)
+        return own.settings
 
     def _set_settings(self, settings: Settings) -> None:
-        """Each is an attribute too, since programs look through `vars(model)`."""
-        self._own.settings = settings
-        self.__dict__.update(zip(NAMES, _VALUES_OF_SETTINGS(settings), strict=True))
+        self._own.settings, self._own.shown = settings, _OF_SETTINGS(settings)
+        self.__dict__.update(zip(_SHOWN, self._own.shown, strict=True))
 
     def _set_own(self, own: _Private, history: History) -> None:
         self._own = own
@@ -199,12 +218,12 @@ class Model(gensim.models.Word2Vec):
     def _change_setting(self, name: str, value: Any) -> None:
         if name in STRUCTURAL:
             self._fit_settings()
-            if value != getattr(self, name):
+            if value != getattr(self._settings, name):
                 raise AttributeError(
                     f"{name} shapes the weights, so it is set when a model is made"
                 )
-        old = getattr(self, name)
-        self._set_settings(self._own.settings.replace(**{name: value}))
+        old = getattr(self._settings, name)
+        self._set_settings(self._settings.replace(**{name: value}))
         if name == "ns_exponent" and value != old:
             self._own.outputs.noise = None
         elif name == "sample" and value and value != old and "count" in self.wv.expandos:
@@ -212,13 +231,14 @@ class Model(gensim.models.Word2Vec):
 
     @property
     def layer1_size(self) -> int:
-        return self._own.settings.layer1_size
+        return self._settings.layer1_size
 
     @property
     def cum_table(self) -> Ints | None:
         """The negatives' cumulative distribution. It is read-only; assigning to it replaces it."""
         alignment.indexes_of(self.wv, [])
-        return self._noise(self._view()).cum_table if self.negative and len(self.wv) else None
+        self._follow_words()
+        return self._noise().cum_table if self.negative and len(self.wv) else None
 
     @cum_table.setter
     def cum_table(self, table: Ints | None) -> None:
@@ -227,12 +247,18 @@ class Model(gensim.models.Word2Vec):
 
     def make_cum_table(self, domain: int = 2**31 - 1) -> None:
         """Draw negatives by the words' counts as they now are."""
-        self._own.outputs.noise = None
+        alignment.indexes_of(self.wv, [])
+        if len(counts := self._view().vocabulary.counts):
+            self._own.outputs.noise = Noise(noise_shares(counts, self.ns_exponent))
 
-    def _noise(self, state: ModelState) -> Noise:
-        if self._own.outputs.noise is None:
-            self._own.outputs.noise = Noise(noise_shares(state.vocabulary.counts, self.ns_exponent))
-        return self._own.outputs.noise
+    def _noise(self) -> Noise:
+        outputs = self._own.outputs
+        if outputs.noise is None and self.negative:
+            self.make_cum_table()  # as gensim does on loading, which a subclass may count on
+        if outputs.noise is None:
+            Model.make_cum_table(self)
+        assert outputs.noise is not None
+        return outputs.noise
 
     # The state
 
@@ -263,7 +289,7 @@ class Model(gensim.models.Word2Vec):
             tables.set_locks(self.wv, Locks.none())
         if settings.tokenizer is not None:
             self.wv.tokenizer = settings.tokenizer
-        self.raw_vocab: dict[Word, int] = {}
+        self.raw_vocab: dict[Word, int] = defaultdict(int)
         self.__dict__["load"] = call_on_class_only  # it would seem to load into this model
 
     def _attributes(self) -> Attributes:
@@ -279,12 +305,12 @@ class Model(gensim.models.Word2Vec):
         states.fill_words(self.wv, dataclasses.replace(state, attributes=opened))
         self.__dict__.update(opened.get("model", {}))
         outputs = Outputs(alignment.row_words(self.wv))
-        self._set_own(_Private(state.settings, outputs, sealed), state.history)
+        self._set_own(_Private(state.settings, outputs=outputs, sealed=sealed), state.history)
         self._set_outputs(state.outputs)
         self._follow_words()
 
     def _set_outputs(self, outputs: OutputRows) -> None:
-        self._own.outputs.set_rows(self.__dict__, outputs, self._own.settings)
+        self._own.outputs.set_rows(self.__dict__, outputs, self._settings)
 
     def _aligned(self) -> ModelState:
         alignment.align(self.wv)
@@ -296,7 +322,7 @@ class Model(gensim.models.Word2Vec):
         own, outputs = self._own, self._own.outputs.rows(self.__dict__)
         history = History(*(getattr(self, name) for name in HISTORY))
         rest = {"outputs": outputs, "history": history, "documents": self._documents()}
-        state = states.state_of(self.wv, own.outputs.words, self._KIND, own.settings, **rest)
+        state = states.state_of(self.wv, own.outputs.words, self._KIND, self._settings, **rest)
         self._set_settings(state.settings)
         return state
 
@@ -333,7 +359,7 @@ class Model(gensim.models.Word2Vec):
         dry_run: bool = False,
     ) -> None:
         """Choose the words and start the weights or, with `update`, add to what was learned."""
-        settings = self._own.settings.given(min_count=min_count, sample=sample)
+        settings = self._settings.given(min_count=min_count, sample=sample)
         if not dry_run and not self._overrides(*_VOCABULARY_STEPS):
             self._build_vocab(
                 corpus_iterable, corpus_file, settings, update, trim_rule, keep_raw_vocab
@@ -372,7 +398,7 @@ class Model(gensim.models.Word2Vec):
             self.prepare_vocab(update=update, keep_raw_vocab=keep_raw_vocab, trim_rule=trim_rule)
             self.prepare_weights(update=update)
         else:
-            self._adopt(seen, self._own.settings, update, trim_rule, keep_raw_vocab)
+            self._adopt(seen, self._settings, update, trim_rule, keep_raw_vocab)
         self.corpus_count = corpus_count or 0
 
     def scan_vocab(
@@ -386,7 +412,7 @@ class Model(gensim.models.Word2Vec):
         """`build_vocab`'s first step: count into `raw_vocab`. Returns the words and sentences."""
         corpus, seen = self._count(corpus_iterable, corpus_file, trim_rule)
         self._own.scanned = corpus
-        self.raw_vocab = dict(zip(seen.words, seen.counts.tolist(), strict=True))
+        self.raw_vocab = defaultdict(int, zip(seen.words, seen.counts.tolist(), strict=True))
         return corpus.total_words, corpus.sentences
 
     def prepare_vocab(
@@ -399,7 +425,7 @@ class Model(gensim.models.Word2Vec):
         dry_run: bool = False,
     ) -> dict[str, int]:
         """Its second step: choose the words from `raw_vocab`, or with `dry_run` only report."""
-        settings = self._own.settings.given(min_count=min_count, sample=sample)
+        settings = self._settings.given(min_count=min_count, sample=sample)
         seen, scanned = TokenCounts.of_counts(self.raw_vocab), self._own.scanned
         report = seen.report(settings, trim_rule)
         logger.info("the vocabulary's plan: %s", report)
@@ -420,8 +446,10 @@ class Model(gensim.models.Word2Vec):
 
     def init_weights(self) -> None:
         """Start the output weights afresh. As in gensim, words that have vectors keep them."""
+        tree = self._aligned().outputs.tree
         self._set_outputs(OutputRows())
-        self._set_outputs(start.with_every_loss(self._aligned()))
+        fresh = start.with_every_loss(self._aligned())
+        self._set_outputs(fresh._replace(tree=tree or fresh.tree))
 
     def update_weights(self) -> None:
         """Give rows to the words that have none. Any other use of the model does so too."""
@@ -443,7 +471,7 @@ class Model(gensim.models.Word2Vec):
         """Take another model's words, with new weights."""
         alignment.align(keyed := other_model.wv)
         vocabulary = states.vocabulary_of(keyed, list(keyed.index_to_key), other_model.sample)
-        self._take(start.new_model(self._KIND, self._own.settings, vocabulary))
+        self._take(start.new_model(self._KIND, self._settings, vocabulary))
         if table := getattr(keyed, "phrase_table", None):
             self.wv.phrase_table = table
         self.corpus_count = other_model.corpus_count
@@ -511,8 +539,8 @@ class Model(gensim.models.Word2Vec):
 
     def _encode(self, sentences: Any, files: Any, *reading: Any) -> EncodedCorpus:
         if sentences is None:
-            return encode_files(files, self.encoding, self.tokenizer, *reading)
-        return encode_sentences(sentences, self.tokenizer, *reading)
+            return encode_files(files, self.encoding, self._settings.tokenizer, *reading)
+        return encode_sentences(sentences, self._settings.tokenizer, *reading)
 
     def _build_vocab(
         self,
@@ -525,7 +553,7 @@ class Model(gensim.models.Word2Vec):
     ) -> EncodedCorpus:
         self._check_update(update)
         corpus, seen = self._count(sentences, files, trim_rule)
-        if not update and (corpus.from_file or self.tokenizer):
+        if not update and (corpus.from_file or self._settings.tokenizer):
             check_segmented(corpus)
         self._adopt(seen, settings, update, trim_rule, keep_raw_vocab)
         self._note_corpus(corpus)
@@ -559,9 +587,8 @@ class Model(gensim.models.Word2Vec):
             self._own.unused = unused
         self._own.outputs.noise = Noise(noise_shares(vocabulary.counts, settings.ns_exponent))
         self.effective_min_count, self._own.scanned = seen.min_count(settings), None
-        self.raw_vocab = dict(
-            zip(seen.words, seen.counts.tolist() if keep_raw_vocab else [], strict=False)
-        )
+        counts = seen.counts.tolist() if keep_raw_vocab else []
+        self.raw_vocab = defaultdict(int, zip(seen.words, counts, strict=False))
         logger.info("%d words, of %d distinct tokens", len(vocabulary), len(seen.words))
 
     # Training
@@ -589,7 +616,7 @@ class Model(gensim.models.Word2Vec):
         the corpus had `total_examples` sentences or `total_words` words. Each may be left out.
         `checkpoint` is a file that is written now and then, and resumed from if it exists.
         """
-        settings = self._own.settings.given(epochs=epochs, alpha=start_alpha, min_alpha=end_alpha)
+        settings = self._settings.given(epochs=epochs, alpha=start_alpha, min_alpha=end_alpha)
         callbacks = checked_callbacks(callbacks)
         sentences = whole_number("total_examples", total_examples or 0, 0)
         words = whole_number("total_words", total_words or 0, 0)
@@ -629,7 +656,7 @@ class Model(gensim.models.Word2Vec):
         return kept, words
 
     def _backend(self, corpus: EncodedCorpus) -> Backend:
-        self._own.settings.check_trainable(self._uses_windows())
+        self._settings.check_trainable(self._uses_windows())
         indexes = alignment.indexes_of(self.wv, corpus.words)
         state = start.made_trainable(self._view())
         tables.set_inputs(self.wv, state.inputs)
@@ -641,7 +668,7 @@ class Model(gensim.models.Word2Vec):
         return True
 
     def _job(self, state: ModelState, corpus: EncodedCorpus, indexes: Ints) -> Job:
-        return Job.of(state, corpus, indexes, self._noise(state))
+        return Job.of(state, corpus, indexes, self._noise())
 
     def _rows_changed(self) -> None:
         alignment.rows_changed(self.wv)
@@ -693,7 +720,9 @@ class Model(gensim.models.Word2Vec):
         """The log-likelihood of each sentence, up to `total_sentences`. It needs `hs=1`."""
         self._check_vocabulary()
         corpus = encode_sentences(
-            itertools.islice(sentences, int(total_sentences)), self.tokenizer, lambda _: None
+            itertools.islice(sentences, int(total_sentences)),
+            self._settings.tokenizer,
+            lambda _: None,
         )
         corpus = self._joined(corpus)
         indexes, state = alignment.indexes_of(self.wv, corpus.words), self._view()
@@ -713,7 +742,7 @@ class Model(gensim.models.Word2Vec):
         words = [word for word in context_words_list if word in self.wv]
         alignment.indexes_of(self.wv, words)
         self._follow_words()
-        settings, rows = self._own.settings, self.__dict__.get("syn1neg")
+        settings, rows = self._settings, self.__dict__.get("syn1neg")
         if not settings.negative or rows is None:
             raise RuntimeError("predict_output_word needs a model trained with negative > 0")
         if not words:
@@ -730,7 +759,7 @@ class Model(gensim.models.Word2Vec):
         self, vocab_size: int | None = None, report: dict[str, int] | None = None
     ) -> dict[str, int]:
         """Bytes needed to train, under gensim's keys, for this vocabulary or another size."""
-        settings, words, report = self._own.settings, vocab_size or len(self.wv), report or {}
+        settings, words, report = self._settings, vocab_size or len(self.wv), report or {}
         row = 4 * settings.vector_size
         report["vocab"] = words * (700 if settings.hs else 500)
         report["syn0_vocab" if tables.has_subwords(self.wv) else "vectors"] = words * row
@@ -842,9 +871,11 @@ class Model(gensim.models.Word2Vec):
         rest = {
             name: value
             for name, value in self.__dict__.items()
-            if name not in ("_own", "load", *OUTPUT_NAMES, *NAMES, *HISTORY)
+            if name not in ("_own", "load", *OUTPUT_NAMES, *_SHOWN, *HISTORY)
         }
-        return {"file": file, "attributes": rest | {"callbacks": (), "progress": None}}
+        rest |= {"callbacks": (), "progress": None}
+        noise = self._own.outputs.noise  # it may come from a `cum_table` that was assigned
+        return {"file": file, "attributes": rest, "noise": noise and noise.shares}
 
     def __setstate__(self, pickled: dict[str, Any]) -> None:
         if not pickled.keys() & {"file", "_settings"}:  # a stock model, under `patch_gensim`
@@ -857,6 +888,8 @@ class Model(gensim.models.Word2Vec):
             if type(keyed) is gensim.models.KeyedVectors:
                 keyed.__class__ = KeyedVectors
         rows = max((len(table) for table in outputs[:2] if table is not None), default=0)
-        self._set_own(_Private(settings, Outputs(self.wv.index_to_key[:rows]), sealed), history)
+        noise = None if pickled.get("noise") is None else Noise(pickled["noise"])
+        followed = Outputs(self.wv.index_to_key[:rows], noise=noise)
+        self._set_own(_Private(settings, outputs=followed, sealed=sealed), history)
         self._set_outputs(outputs)
         self._aligned()

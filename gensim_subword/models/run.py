@@ -75,7 +75,7 @@ class Run:
                 backend = self.prepare(corpus)
                 if block_length:
                     backend.keep_block_length(block_length)
-            if not model.epoch_losses and not model.train_count:
+            if not model.epoch_losses and not model.train_count and not self._streams(corpus):
                 check_learnable(corpus.total_words, corpus.longest_sentence, backend.job)
             tally = self._train_epoch(backend, number, done)
             whole, words, done, block_length = (
@@ -101,11 +101,15 @@ class Run:
         reason = why_nothing_learned(job.settings, paired)
         # gensim's manual has two-line examples, of which the default `sample` often leaves nothing.
         toy = paired and model.sample == Settings.sample
-        if model.train_count or any(model.epoch_losses) or toy:
+        if model.train_count or any(model.epoch_losses) or toy or self._streams(job.corpus):
             warnings.warn(reason, RuntimeWarning, stacklevel=5)
         else:
             model.epoch_losses.clear()
             raise NothingToLearnError(reason)
+
+    def _streams(self, corpus: EncodedCorpus) -> bool:
+        """Whether a program gives its sentences one a call. The first may well teach nothing."""
+        return bool(corpus.sentences == 1 < self.model.corpus_count)
 
     def _read_first(self) -> EncodedCorpus:
         return self.read(lambda words: self.listener(Progress("reading", words)))

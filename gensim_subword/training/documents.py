@@ -95,7 +95,17 @@ class ShortInference:
         room = EncodedCorpus(read_only(tokens), words, counts, 1, self.LONGEST, False, None)
         job = Job.of(state, room, np.arange(len(words)), noise)
         self._job, self._own_draws = _for_inference(job, 1, how), how.own_draws
+        self._settings = state.settings
         self._tokens, self._arguments, self._busy = tokens, _arguments(self._job), Lock()
+
+    def fits(self, settings: Settings) -> bool:
+        """Whether they are its job's, but for those that each call gives anew."""
+        if settings is not self._settings:
+            given = {name: getattr(settings, name) for name in ("alpha", "min_alpha", "epochs")}
+            if self._settings.replace(**given) != settings:
+                return False
+            self._settings = settings
+        return True
 
     def infer(self, indexes: Ints, settings: Settings) -> Floats | None:
         """Of a text of these known words. None while another thread is here."""

@@ -60,12 +60,17 @@ def output_rows(counts: Ints, settings: Settings, kind: str) -> tuple[Floats, ..
 
 
 def is_untrained(state: ModelState) -> bool:
-    """Whether the first output rows are still as we start them, or as gensim does."""
-    first = next((rows[:_ROWS_TO_TELL] for rows in state.outputs[:2] if rows is not None), None)
-    if first is None or not first.any():
-        return True
-    fresh = output_rows(state.vocabulary.counts[:_ROWS_TO_TELL], state.settings, state.kind)
-    return any(np.array_equal(first, rows) for rows in fresh)
+    """Whether the output rows are still as we start them, or as gensim does."""
+    table = next((rows for rows in state.outputs[:2] if rows is not None), None)
+
+    def start_so(count: int) -> bool:
+        if table is None or not table[:count].any():
+            return True
+        fresh = output_rows(state.vocabulary.counts[:count], state.settings, state.kind)
+        return any(np.array_equal(table[:count], rows) for rows in fresh)
+
+    # The first rows mostly tell, but in a tree they are the rarest words'.
+    return start_so(_ROWS_TO_TELL) and start_so(len(state.vocabulary))
 
 
 def rearranged(

@@ -113,9 +113,13 @@ class TableVectors(Queries, FastTextKeyedVectors):
 
     @vectors_ngrams.setter
     def vectors_ngrams(self, rows: Floats) -> None:
-        rows = self._shaped("vectors_ngrams", rows, self.bucket)
+        size = self.__dict__["vectors_vocab"].shape[1]  # a program may be making all narrower
+        if np.shape(rows) != (self.bucket, size):
+            rows = self._shaped("vectors_ngrams", rows, self.bucket)
         self._keep_vectors()
-        self.ngram_table = dataclasses.replace(self.ngram_table, data=rows, index=None)
+        self.ngram_table = dataclasses.replace(
+            self.ngram_table, data=as_rows(rows), vector_size=np.shape(rows)[1], index=None
+        )
         self._derived.pop("dense", None)
 
     @property
@@ -125,8 +129,13 @@ class TableVectors(Queries, FastTextKeyedVectors):
             self._derived["buckets"] = bucket_lists(self.ngram_table.ngrams, self.index_to_key)
         return self._derived["buckets"]
 
+    @buckets_word.setter
+    def buckets_word(self, _: Any) -> None:
+        """Programs set it to None, to save memory."""
+        self._derived.pop("buckets", None)
+
     def recalc_char_ngram_buckets(self) -> None:
-        """Nothing is stored that could go out of date."""
+        alignment.align(self)
 
     def resize_vectors(self, seed: int = 0) -> None:
         """Make rows for words that were appended to `index_to_key`."""

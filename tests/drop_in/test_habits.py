@@ -1,18 +1,20 @@
 """What programs do to gensim's models, though its manual does not show it."""
 
 import argparse
+import copy
 import datetime
 import os
 import pickle
+import threading
 from pathlib import Path
 
 import gensim
 import numpy as np
 import pytest
 from gensim.models.phrases import Phrases
-from gensim.test.utils import common_texts
+from gensim.test.utils import common_texts, lee_corpus_list
 
-from gensim_subword import FastText, Word2Vec, load
+from gensim_subword import Doc2Vec, FastText, TaggedDocument, Word2Vec, load
 
 SMALL = {"vector_size": 4, "min_count": 1, "sample": 0, "workers": 1}
 NOW = datetime.datetime(2020, 2, 29, 12, tzinfo=datetime.timezone.utc)
@@ -105,3 +107,130 @@ def test_what_is_worked_out_once_follows_the_words():
     for ours, theirs in zip(model.wv.buckets_word, stock.wv.buckets_word, strict=True):
         assert sorted(ours) == sorted(theirs)
     assert len(model.cum_table) == len(stock.cum_table)
+
+
+def test_settings_written_into_vars_count():
+    models = [kind(**SMALL) for kind in (gensim.models.Word2Vec, Word2Vec)]
+    for model in models:
+        vars(model).update(min_count=3, sg=1)
+        model.build_vocab(common_texts)
+    assert set(models[1].wv.index_to_key) == set(models[0].wv.index_to_key)
+    assert (models[1].min_count, models[1].sg) == (3, 1)
+    vars(models[1])["window"] = -1
+    with pytest.raises(ValueError, match="window"):
+        models[1].train(common_texts)
+
+
+def test_a_programs_own_tokenizer_is_an_attribute_like_any_other(tmp_path):
+    class Wrapper(Word2Vec):
+        def __init__(self):
+            self.tokenizer = str.split
+            super().__init__(common_texts, **SMALL)
+
+    assert Wrapper().tokenizer is str.split
+    model = Word2Vec(common_texts, **SMALL)
+    with pytest.raises(AttributeError, match="when a model is made"):
+        model.tokenizer = "words"
+    model.tokenizer = "spacy"
+    model.train(common_texts)
+    model.save(tmp_path / "model")
+    for other in load(tmp_path / "model"), copy.deepcopy(model), model.to_gensim():
+        assert other.tokenizer == "spacy"
+
+
+def test_a_copy_keeps_an_assigned_cum_table():
+    model = Word2Vec(common_texts, **SMALL)
+    model.cum_table = even = np.linspace(0, 2**31 - 1, len(model.wv) + 1)[1:].round()
+    np.testing.assert_allclose(copy.deepcopy(model).cum_table, even, atol=1)
+
+
+def test_a_word_can_be_counted_by_hand():
+    model = Word2Vec(**SMALL)
+    model.scan_vocab(common_texts)
+    model.raw_vocab["<unk>"] += 5
+    model.prepare_vocab()
+    assert model.wv.get_vecattr("<unk>", "count") == 5
+
+
+@pytest.mark.parametrize("first", [["human"], ["never", "seen"]])
+def test_a_stream_of_sentences_may_start_with_one_that_teaches_nothing(first):
+    model = Word2Vec(**SMALL)
+    model.build_vocab(common_texts)
+    before = model.wv.vectors.copy()
+    with pytest.warns(RuntimeWarning, match="nothing was trained"):
+        model.train([first], total_examples=1, epochs=1)
+    for sentence in common_texts:
+        model.train([sentence], total_examples=1, epochs=1)
+    assert (model.wv.vectors != before).any(axis=1).all()
+
+
+def test_a_fasttext_can_be_made_narrower_by_hand(tmp_path):
+    wv = FastText(common_texts, bucket=99, **SMALL).wv
+    expected, axes = wv["humans"][:2], np.eye(4, 2, dtype=np.float32)
+    for name in "vectors", "vectors_vocab", "vectors_ngrams":
+        setattr(wv, name, getattr(wv, name) @ axes)
+    wv.vector_size, wv.buckets_word = 2, None
+    wv.save(tmp_path / "small.kv")
+    for each in wv, gensim.models.KeyedVectors.load(str(tmp_path / "small.kv")):
+        np.testing.assert_allclose(each["humans"], expected, atol=1e-7)
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_vectors_can_be_written_to_a_pipe(tmp_path):
+    wv, read = Word2Vec(common_texts, **SMALL).wv, []
+    os.mkfifo(pipe := tmp_path / "pipe")
+    reader = threading.Thread(target=lambda: read.append(pipe.read_bytes()), daemon=True)
+    reader.start()
+    for path in pipe, tmp_path / "file":
+        wv.save_word2vec_format(path)
+    reader.join()
+    assert read == [(tmp_path / "file").read_bytes()]
+
+
+def test_a_value_that_holds_itself_is_left_out_of_a_file_that_opens(tmp_path):
+    stock = gensim.models.Word2Vec(common_texts, **SMALL)
+    stock.options = argparse.Namespace()
+    stock.options.root = stock.options
+    stock.save(str(tmp_path / "model"))
+    with pytest.warns(RuntimeWarning, match="options .* holds itself"):
+        np.testing.assert_array_equal(load(tmp_path / "model").wv.vectors, stock.wv.vectors)
+
+
+NAMED = [TaggedDocument(words, [f"text {n}"]) for n, words in enumerate(common_texts)]
+
+
+@pytest.mark.parametrize("whole", [False, True])
+def test_a_doc2vec_without_its_documents_infers_and_saves(whole, tmp_path):
+    model = Doc2Vec(NAMED, **SMALL)
+    expected = model.infer_vectors(common_texts)
+    if whole:
+        model.dv = None
+    else:
+        model.dv.vectors = np.empty((0, 4))
+    model.save(tmp_path / "model")
+    for each in model, load(tmp_path / "model"), pickle.loads(pickle.dumps(model)):
+        np.testing.assert_array_equal(each.infer_vectors(common_texts), expected)
+    with pytest.raises(ValueError, match="dropped"):
+        model.train(NAMED)
+
+
+def test_a_files_lines_train_named_documents_by_position(tmp_path):
+    (tmp_path / "texts").write_text("\n".join(map(" ".join, common_texts)))
+    by_name, by_line = Doc2Vec(NAMED, **SMALL), Doc2Vec(**SMALL)
+    by_line.build_vocab(NAMED)
+    by_line.train(corpus_file=tmp_path / "texts")
+    assert by_line.dv.index_to_key == by_name.dv.index_to_key
+    np.testing.assert_array_equal(by_line.dv.vectors, by_name.dv.vectors)
+
+
+def test_a_tree_whose_rarest_nodes_are_untouched_counts_as_trained():
+    labelled = [
+        TaggedDocument(words, [f"label {n % 3}"]) for n, words in enumerate(lee_corpus_list)
+    ]
+    model = Doc2Vec(dm=0, hs=1, negative=0, **SMALL)
+    model.build_vocab(labelled)
+    model.train(labelled[150:160])
+    model.train_count, model.epoch_losses, before = 0, [], model.syn1.copy()
+    model.build_vocab(labelled[:9], update=True)
+    model.train(labelled[:9], start_alpha=1e-9, end_alpha=1e-9)
+    assert np.abs(model.syn1 - before).max() < 0.01 * np.abs(before).max()

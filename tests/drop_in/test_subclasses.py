@@ -76,3 +76,21 @@ def test_a_subclass_opens_the_file_that_it_saved_under_gensim(tmp_path):
     mine = type("Mine", (gensim_subword.Word2Vec,), {})  # the same program, with another import
     loaded = mine.load(tmp_path / "model")
     assert type(loaded) is mine and np.array_equal(loaded.wv.vectors, stock.wv.vectors)
+
+
+def test_an_overrides_tree_and_negatives_are_the_ones_in_use(tmp_path):
+    class Even(gensim_subword.Word2Vec):
+        def create_binary_tree(self):
+            counts = self.wv.expandos["count"].copy()
+            self.wv.expandos["count"][:] = 1
+            super().create_binary_tree()
+            self.wv.expandos["count"][:] = counts
+
+        def make_cum_table(self, domain=2**31 - 1):
+            self.cum_table = np.linspace(0, domain, len(self.wv) + 1)[1:]
+
+    model = Even([["a"] * 50 + ["b"] * 9 + ["c", "c", "d"]], hs=1, **SMALL)
+    model.save(tmp_path / "model")
+    for each in model, Even.load(tmp_path / "model"):
+        assert [len(each.wv.get_vecattr(word, "code")) for word in "abcd"] == [2] * 4
+        np.testing.assert_allclose(each.cum_table / 2**31, [0.25, 0.5, 0.75, 1], atol=1e-6)
