@@ -18,7 +18,7 @@ class Trace(NamedTuple):
     max_uses: int  # occurrences of a word that shared one composed vector
     span: int  # and any more that came this soon after the one before
     minibatch: int  # the most inputs of one update
-    push: float  # and the most that they came to, each counted as alpha × the first's |x|²
+    push: float  # and the most that alpha × Σ|x|² came to, over several
     running_targets: bool  # whether an input saw what those before it did to the targets
 
 

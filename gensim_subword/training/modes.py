@@ -33,15 +33,15 @@ def _skip_gram(held: Floats, outputs: Tables, plan: Plan, i: int, work: Workspac
     loss, batch = 0.0, work.batch
     start, stop = plan.starts[i], plan.stops[i] - 1
     while start < stop:
-        size = min(stop - start, MINIBATCH)
-        # Long vectors or steps need a smaller minibatch. Its first input stands for them all.
-        first = row_address(held, work.slots[np.uint64(start + (start >= i))])
-        push = plan.alphas[i] * squared_length(first, batch.width)
-        if size * push > MINIBATCH_PUSH:
-            size = max(int(MINIBATCH_PUSH / push), 1)
-        for k in range(size):
-            j = np.uint64(start + k + (start + k >= i))
-            batch.inputs[k], batch.rates[k] = row_address(held, work.slots[j]), work.entries[j].gain
+        size, push = 0, np.float32(0)
+        while size < min(stop - start, MINIBATCH):
+            j = np.uint64(start + size + (start + size >= i))
+            vector = row_address(held, work.slots[j])
+            push += plan.alphas[i] * squared_length(vector, batch.width)
+            if size and push > MINIBATCH_PUSH:  # long vectors or steps make a smaller minibatch
+                break
+            batch.inputs[size], batch.rates[size] = vector, work.entries[j].gain
+            size += 1
         loss += predict(outputs, plan, i, batch, size, True)
         start += size
     return loss

@@ -106,7 +106,7 @@ def test_training_nothing_is_never_silent(lee):
         model.train(lee)
     model.build_vocab(lee)
     with pytest.raises(ValueError, match="no word of the corpus"):
-        model.train([["zzz", "yyy"]])
+        model.train([["zzz", "yyy"]] * 2)
     model.train(lee)
     with pytest.warns(RuntimeWarning, match="nothing was trained"):
         model.train([["zzz", "yyy"]])

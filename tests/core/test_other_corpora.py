@@ -54,6 +54,10 @@ CASES = {
     "long baskets in CBOW": (lambda: baskets(1500, 80, 0.2), {"window": 999, "sg": 0, "sample": 0}),
     "padding": (lambda: padded(baskets(6000, 10, 0.6)), {"sample": 0, "epochs": 3}),
     "repeats": (lambda: repeated(baskets(1500, 10, 0.6)), {"hs": 1, "negative": 0, "epochs": 2}),
+    "long steps in a wide window": (
+        lambda: baskets(4000, 12, 0.6),
+        {"alpha": 0.15, "window": 20, "sample": 0, "epochs": 2, "vector_size": 100},
+    ),
     "a high alpha": (lambda: baskets(8000, 10, 0.6), {"alpha": 0.25, "vector_size": 100}),
 }
 

@@ -96,8 +96,8 @@ class Twin:
         if self.model.sg or not places:
             loss, running = 0.0, self.backend.job.running_targets
             while vectors:
-                room = MINIBATCH_PUSH / (centre.alpha * vectors[0] @ vectors[0])
-                size = int(np.clip(room, 1, MINIBATCH))
+                pushes = centre.alpha * np.square(vectors[:MINIBATCH]).sum(axis=1).cumsum()
+                size = max((pushes <= MINIBATCH_PUSH).sum(), 1)
                 for group in centre.groups:
                     loss += step(
                         vectors[:size], gains[:size], outputs, group, centre.alpha, running

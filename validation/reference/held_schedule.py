@@ -36,7 +36,7 @@ class HeldSchedule:
     max_uses: int  # occurrences that share one held vector
     span: int  # more do, while each comes this soon after the one before
     max_inputs: int
-    max_push: float  # of a step's inputs, each counted as alpha times the first's squared length
+    max_push: float  # alpha times the sum of a step's inputs' squared lengths
     running: bool  # whether an input sees what those before it did to the targets
 
     def __call__(self, trainer: Trainer) -> None:
@@ -97,9 +97,8 @@ class HeldSchedule:
 
     def _skip_gram(self, trainer: Trainer, inputs: list[Input], centre: Centre) -> None:
         while inputs:
-            push = centre.alpha * float(inputs[0].vector @ inputs[0].vector)
-            sizes = range(1, self.max_inputs + 1)
-            size = max((n for n in sizes if n * push <= self.max_push), default=1)
+            squares = (float(each.vector @ each.vector) for each in inputs[: self.max_inputs])
+            size = max(sum(centre.alpha * s <= self.max_push for s in accumulate(squares)), 1)
             batch, inputs = inputs[:size], inputs[size:]
             for targets in centre.steps:
                 trainer.step(batch, targets, centre.alpha, self.running)
