@@ -289,11 +289,13 @@ class Model(gensim.models.Word2Vec):
             tables.set_locks(self.wv, Locks.none())
         if settings.tokenizer is not None:
             self.wv.tokenizer = settings.tokenizer
-        self.raw_vocab: dict[Word, int] = defaultdict(int)
+        self.raw_vocab: dict[Word, int] = {}
         self.__dict__["load"] = call_on_class_only  # it would seem to load into this model
 
     def _attributes(self) -> Attributes:
         own = states.users_attributes(self, conversion.OF_MODELS | {"_own"})
+        if isinstance(own.get("raw_vocab"), defaultdict):  # which would be saved as a pickle
+            own["raw_vocab"] = dict(self.raw_vocab)
         return {"model": own, **states.attributes_of(self.wv, "wv")}
 
     def _documents(self) -> DocumentRows | None:
@@ -588,7 +590,7 @@ class Model(gensim.models.Word2Vec):
         self._own.outputs.noise = Noise(noise_shares(vocabulary.counts, settings.ns_exponent))
         self.effective_min_count, self._own.scanned = seen.min_count(settings), None
         counts = seen.counts.tolist() if keep_raw_vocab else []
-        self.raw_vocab = defaultdict(int, zip(seen.words, counts, strict=False))
+        self.raw_vocab = dict(zip(seen.words, counts, strict=False))
         logger.info("%d words, of %d distinct tokens", len(vocabulary), len(seen.words))
 
     # Training

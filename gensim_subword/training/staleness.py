@@ -18,10 +18,16 @@ from .schedule import Schedule
 
 def bounded(job: Job, schedule: Schedule) -> Job:
     """The job, with the steps that are safe under this schedule. Its rates are lowered in place."""
-    # Running targets pull by the step squared, which the sum rule's steps are too long for.
-    job = replace(job, running_targets=job.running_targets and not job.sums_rows)
-    if schedule.positions <= tuning.SHORTEST_BLOCK or not len(job.network.words):
-        return job
+    if schedule.positions > tuning.SHORTEST_BLOCK and len(job.network.words):
+        _bound_loads(job, schedule)
+    if job.sums_rows:
+        # Its steps are too long for running targets, which pull by their square. And one use
+        # settles a word, so a hold must not grow.
+        return replace(job, running_targets=False, objective=job.objective._replace(span=0))
+    return job
+
+
+def _bound_loads(job: Job, schedule: Schedule) -> None:
     if job.settings.reproducible:
         # A round holds every word from end to end, but merges one word's changes.
         blocks, most_in_a_word = tuning.BLOCKS_A_ROUND, tuning.STALE_IN_A_ROUND
@@ -34,7 +40,6 @@ def bounded(job: Job, schedule: Schedule) -> Job:
         # A word then settles within one use, which counts as a long step and not once a row.
         held *= tuning.LONG_STEP / np.maximum(job.network.words["gain"], tuning.LONG_STEP)
     _lower_rates(job, blocks * job.relative_step * held, most_in_a_word)
-    return job
 
 
 def _uses_held(job: Job, schedule: Schedule) -> Floats:

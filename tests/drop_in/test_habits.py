@@ -144,10 +144,12 @@ def test_a_copy_keeps_an_assigned_cum_table():
     np.testing.assert_allclose(copy.deepcopy(model).cum_table, even, atol=1)
 
 
-def test_a_word_can_be_counted_by_hand():
+def test_a_word_can_be_counted_by_hand(tmp_path):
     model = Word2Vec(**SMALL)
     model.scan_vocab(common_texts)
     model.raw_vocab["<unk>"] += 5
+    model.save(tmp_path / "model")
+    model = load(tmp_path / "model")
     model.prepare_vocab()
     assert model.wv.get_vecattr("<unk>", "count") == 5
 
