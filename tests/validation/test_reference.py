@@ -56,7 +56,7 @@ def test_a_step_descends_the_logistic_loss():
 
     trainer, held = Trainer(weights), [Input(vector.copy()) for vector in inputs]
     targets = [Target("negative-sampling row", row, int(row == 0)) for row in (0, 1, 1)]
-    trainer.step(held, targets, alpha, seen=0)
+    trainer.step(held, targets, alpha, running=False)
     owed = [each.owed for each in held]
     moved = trainer.weights.negative_rows - outputs
     np.testing.assert_allclose(owed, -alpha * slope(inputs), atol=1e-8)
