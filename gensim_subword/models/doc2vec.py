@@ -156,7 +156,7 @@ class Doc2Vec(Word2Vec, gensim.models.Doc2Vec):
     ) -> Floats:
         """The vector of a new text: always the same one, and zero if no word of it is of use."""
         short = type(doc_words) is list and len(doc_words) <= ShortInference.LONGEST
-        if short and not self._settings.bucket and self._settings.tokenizer != "trigrams":
+        if short and not (own := self._settings).bucket and own.tokenizer != "trigrams":
             settings = self._inference_settings(alpha=alpha, min_alpha=min_alpha, epochs=epochs)
             indexes = alignment.indexes_of(self.wv, with_phrases(self.wv, doc_words))
             if inference := self._short_inference():
@@ -174,11 +174,14 @@ class Doc2Vec(Word2Vec, gensim.models.Doc2Vec):
         return settings
 
     def _inference(self) -> Inference:
-        has_history, rate = self.epoch_losses or self.train_count, self._checked_tag_rate()
+        has_history, rate = self._has_history(), self._checked_tag_rate()
         if not has_history and is_untrained(self._view()):
             raise RuntimeError("the model is untrained, so it cannot infer; call train() first")
         from_0_2_4 = has_history and not rate  # it goes on giving each text the same vector
         return Inference(rate or usual_tag_rate(self._settings), self._padding(), not from_0_2_4)
+
+    def _has_history(self) -> bool:
+        return bool(self.epoch_losses or self.train_count)
 
     def _checked_tag_rate(self) -> float | None:
         return self.tag_rate and real_number("tag_rate", self.tag_rate, 0, 1000)
@@ -219,7 +222,7 @@ class Doc2Vec(Word2Vec, gensim.models.Doc2Vec):
         texts = as_texts(documents)
         vectors = np.empty((len(texts), settings.vector_size), np.float32)
         for at in range(0, len(texts), _TEXTS_A_BATCH):
-            corpus = known_words(self.wv, texts[at : at + _TEXTS_A_BATCH], self._settings.tokenizer)
+            corpus = known_words(self.wv, texts[at : at + _TEXTS_A_BATCH], settings.tokenizer)
             indexes, state = alignment.indexes_of(self.wv, corpus.words), self._view()
             job = Job.of(replace(state, settings=settings), corpus, indexes, self._noise())
             vectors[at : at + _TEXTS_A_BATCH] = infer(job, how)
@@ -321,8 +324,7 @@ class Doc2Vec(Word2Vec, gensim.models.Doc2Vec):
         rows = self._rows_of_tags(corpus)
         self.dv.vectors = trainable(self.dv.vectors)
         assert isinstance(corpus, TaggedCorpus)
-        is_new = not self.epoch_losses and not self.train_count
-        if is_new and share_tags(rows, corpus.tag_starts) and is_untrained(state):
+        if not self._has_history() and share_tags(rows, corpus.tag_starts) and is_untrained(state):
             # gensim's start. Beside a label, a document's own tag would learn mostly our noise.
             for table in state.outputs[:2]:
                 if table is not None:

@@ -74,7 +74,6 @@ class _Private:
     """All that a model has besides gensim's attributes, under one name."""
 
     settings: Settings
-    shown: tuple[Any, ...] = ()  # the settings, as they were put in `vars(model)`
     outputs: Outputs = dataclasses.field(default_factory=Outputs)
     sealed: Attributes = dataclasses.field(default_factory=dict)
     # What `build_vocab` read from a corpus that may be readable only once, until `train` takes it.
@@ -199,7 +198,7 @@ class Model(gensim.models.Word2Vec):
     def _settings(self) -> Settings:
         """With any that a program has written straight into `vars(model)`."""
         own = self._own
-        if (found := _OF_VARS(self.__dict__)) != (shown := own.shown):
+        if (found := _OF_VARS(self.__dict__)) != (shown := _OF_SETTINGS(own.settings)):
             self._set_settings(own.settings)
             for name, old, new in zip(_SHOWN, shown, found, strict=True):
                 if new != old:
@@ -207,8 +206,8 @@ class Model(gensim.models.Word2Vec):
         return own.settings
 
     def _set_settings(self, settings: Settings) -> None:
-        self._own.settings, self._own.shown = settings, _OF_SETTINGS(settings)
-        self.__dict__.update(zip(_SHOWN, self._own.shown, strict=True))
+        self._own.settings = settings
+        self.__dict__.update(zip(_SHOWN, _OF_SETTINGS(settings), strict=True))
 
     def _set_own(self, own: _Private, history: History) -> None:
         self._own = own
@@ -450,7 +449,7 @@ class Model(gensim.models.Word2Vec):
         """Start the output weights afresh. As in gensim, words that have vectors keep them."""
         tree = self._aligned().outputs.tree
         self._set_outputs(OutputRows())
-        fresh = start.with_every_loss(self._aligned())
+        fresh = start.with_every_loss(self._view())
         self._set_outputs(fresh._replace(tree=tree or fresh.tree))
 
     def update_weights(self) -> None:
